@@ -1,0 +1,1 @@
+"""The frozen tree under `>>`, `&` and `|`, with its text and JSON forms."""

@@ -1,0 +1,1 @@
+"""The `Operator` class, and everything that users do with one."""

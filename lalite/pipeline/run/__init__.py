@@ -1,0 +1,1 @@
+"""Running a tree: it is lowered to runners, which pass batches along."""

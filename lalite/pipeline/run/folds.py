@@ -1,0 +1,56 @@
+"""Cutting rows into folds."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lalite.errors import ConfigurationError, DataError
+from lalite.pipeline.run.batch import Batch
+
+DEFAULT_FOLDS = 5
+Fold = tuple[np.ndarray, np.ndarray]
+
+
+def cut_folds(cv: Any, batch: Batch, stratified: bool, seed: int) -> list[Fold]:
+    """Training and test rows for a splitter, a list of splits, or a number of folds.
+
+    A number gives shuffled folds that are stratified for classes and never split a group.
+    """
+    from sklearn.model_selection import check_cv
+
+    rows = np.zeros((len(batch), 1))
+    if isinstance(cv, bool | float | str) or (isinstance(cv, int | np.integer) and cv < 2):
+        raise ConfigurationError(
+            f"cv must be an integer >= 2, a splitter or a list of splits, but is {cv!r}."
+        )
+    if cv is None or isinstance(cv, int | np.integer):
+        with warnings.catch_warnings():  # a rare class is spread over as many folds as it can be
+            warnings.filterwarnings("ignore", "The least populated class")
+            splitter = _default_splitter(cv, batch, stratified, seed)
+            splits = list(splitter.split(rows, batch.y, *[batch.groups] * (batch.groups is not None)))
+        return [(train, test) for train, test in splits if len(test)]
+    splits = list(check_cv(cv).split(batch.X, batch.y, batch.groups))
+    positions = np.arange(len(batch))
+    return [(positions[train], positions[test]) for train, test in splits]
+
+
+def _default_splitter(cv: Any, batch: Batch, stratified: bool, seed: int) -> Any:
+    from sklearn import model_selection as splitters
+
+    grouped = batch.groups is not None
+    units = len(np.unique(batch.groups)) if batch.groups is not None else len(batch)
+    folds = min(DEFAULT_FOLDS, units) if cv is None else int(cv)
+    if not 2 <= folds <= units:
+        unit = "group" if grouped else "sample"
+        raise DataError(
+            f"The data has {units} {unit}(s), too few for {max(folds, 2)} folds "
+            f"(n_samples={len(batch)}).\nFix: give more data, or a smaller cv."
+        )
+    if stratified and batch.y is not None and batch.y.ndim == 1:
+        if pd.Series(batch.y).value_counts().max() >= folds:
+            kind = splitters.StratifiedGroupKFold if grouped else splitters.StratifiedKFold
+            return kind(folds, shuffle=True, random_state=seed)
+    kind = splitters.GroupKFold if grouped else splitters.KFold
+    return kind(folds, shuffle=True, random_state=seed)

@@ -1,0 +1,117 @@
+"""A whole fitted pipeline, at the border with the caller's data."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lalite.errors import DataError, did_you_mean, listed
+from lalite.graph.nodes import Leaf, Node
+from lalite.pipeline.run.batch import Batch
+from lalite.pipeline.run.groups import Fork, Kept, joined
+from lalite.pipeline.run.lower import lower
+from lalite.pipeline.run.runner import Runner
+from lalite.pipeline.run.step import Step
+from lalite.space.validate import require_trainable
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A fitted runner, with the names and the width of the data that it was trained on."""
+
+    runner: Runner
+    columns: np.ndarray | None = None
+    width: int | None = None
+
+    @classmethod
+    def trained_on(cls, runner: Runner, batch: Batch) -> "Model":
+        """A runner that was fitted on this batch."""
+        shape = getattr(batch.X, "shape", ())
+        if not shape and len(batch) and isinstance(batch.X[0], list | tuple):
+            shape = len(batch), len(batch.X[0])
+        is_table = len(shape) == 2
+        return cls(runner, batch.columns if is_table else None, shape[1] if is_table else None)
+
+    @classmethod
+    def of_part(cls, runner: Runner) -> "Model":
+        """A fitted step or run of steps, taken out of its pipeline."""
+        first = next(runner.parts())
+        if isinstance(first, Kept | Fork):
+            inner = first.fitted if isinstance(first, Kept) else first.branches[0]
+            return replace(cls.of_part(inner), runner=runner)
+        columns = first.columns_in if isinstance(first, Step) else None
+        return cls(runner, columns, getattr(first.final, "n_features_in_", None))
+
+    def attribute(self, name: str, node: Node) -> tuple[Any] | None:
+        """A fitted attribute, in a tuple. A pipeline shows only those that describe it whole."""
+        own = {"feature_names_in_": self.columns, "n_features_in_": self.width}
+        if own.get(name) is not None:
+            return (own[name],)
+        shown = name not in own and (name == "classes_" or isinstance(node, Leaf))
+        is_hyperparameter = isinstance(node, Leaf) and name in node.spec.hyperparams.properties
+        if shown and not is_hyperparameter and hasattr(self.runner.final, name):
+            return (getattr(self.runner.final, name),)
+        return None
+
+    @cached_property
+    def _index(self) -> pd.Index:
+        return pd.Index(self.columns)
+
+    def batch(self, X: Any) -> Batch:
+        """New rows, with a frame's columns found by name and put in the order of training."""
+        if self.columns is None:
+            return Batch.of(X)
+        if isinstance(X, pd.DataFrame) and X.columns.equals(self._index):
+            return Batch(X, columns=self.columns, index=X.index)
+        batch = Batch.of(X)
+        if isinstance(batch.X, pd.DataFrame) and batch.columns is not None:
+            return Batch.of(self._aligned(batch.X))
+        return batch
+
+    def _aligned(self, frame: pd.DataFrame) -> pd.DataFrame:
+        assert self.columns is not None
+        used = columns_used(self.runner)
+        needed = [name for name in self.columns if used is None or name in used]
+        if missing := [name for name in needed if name not in frame.columns]:
+            unknown = [name for name in frame.columns if name not in self._index]
+            raise DataError(
+                f"The data lacks the column(s) {listed(map(repr, missing))}, which the pipeline was "
+                f"trained on.{did_you_mean(missing[0], unknown)}\nFix: add or rename them."
+            )
+        return frame[needed]
+
+    def respond(self, method: str, X: Any) -> Any:
+        """The answer of `predict` or a like method."""
+        return self.runner.respond(method, self.batch(X))
+
+    def transform(self, X: Any) -> Batch:
+        """What comes out of the last step."""
+        return joined(self.runner.transform(self.batch(X)))
+
+
+def columns_used(runner: Runner) -> set[str] | None:
+    """The input columns that a runner reads; None if it reads them all."""
+    first = next(runner.parts())
+    if isinstance(first, Kept):
+        return columns_used(first.fitted)
+    if isinstance(first, Fork):
+        used = [columns_used(branch) for branch in first.branches]
+        return None if None in used else set().union(*filter(None, used))
+    if isinstance(first, Step) and first.leaf.spec.overlay.get("selectsByName"):
+        return None if first.columns_out is None else set(first.columns_out)
+    return None
+
+
+def runner_for(node: Node, batch: Batch) -> Runner:
+    """The unfitted runner, once the whole pipeline is known to suit this data."""
+    require_trainable(node)
+    return lower(node)
+
+
+def train(node: Node, batch: Batch) -> Model:
+    """Check a tree and fit it."""
+    return Model.trained_on(runner_for(node, batch).fit(batch), batch)
+
+

@@ -1,0 +1,61 @@
+"""The nested form, which hyperopt's `fmin` takes."""
+
+from collections.abc import Callable
+from typing import Any
+
+from hyperopt import hp
+from hyperopt.pyll import Apply, Literal, scope
+
+from lalite.schemas.domains import Range, Values
+from lalite.space.forms import Const, Dimension, Point, Product, Space, Sum
+
+
+@scope.define_pure
+def lalite_point(*parts: Point) -> Point:
+    """The parts of a point, merged."""
+    return {name: value for part in parts for name, value in part.items()}
+
+
+@scope.define_pure
+def lalite_value(name: str, domain: Range | Values, drawn: float) -> Point:
+    """A draw as a plain member of its domain; hyperopt's own may be floats, or out of bounds."""
+    if isinstance(domain, Values):
+        return {name: domain.values[int(drawn)]}
+    return {name: domain.nearest(float(drawn))}
+
+
+def to_hyperopt(space: Space, public: Callable[[Any], Any]) -> Apply:
+    """An expression whose value is a point. `public` is applied to every listed value."""
+    shared: dict[str, Apply] = {}  # hyperopt wants one node for each label
+
+    def dimension(name: str, domain: Range | Values, label: str) -> Apply:
+        if isinstance(domain, Values):
+            drawn, domain = hp.randint(label, domain.size), Values(tuple(map(public, domain)))
+        else:
+            drawn = (hp.loguniform if domain.log else hp.uniform)(label, *domain.span)
+        return _call("lalite_value", Literal(name), Literal(domain), drawn)
+
+    def fold(part: Space) -> Apply:
+        match part:
+            case Const(name, value):
+                return Literal({name: public(value)})
+            case Dimension(name, domain, _, label):
+                if label not in shared:
+                    shared[label] = dimension(name, domain, label)
+                return shared[label]
+            case Product(factors):
+                return _call("lalite_point", *map(fold, factors))
+            case Sum(cases, weights, label):
+                if label not in shared:
+                    chances = Literal([weight / sum(weights) for weight in weights])
+                    shared[label] = _call(
+                        "hyperopt_param", Literal(label), _call("categorical", chances)
+                    )
+                return _call("switch", shared[label], *map(fold, cases))
+        raise ValueError("An empty space has no hyperopt form.")
+
+    return fold(space)
+
+
+def _call(function: str, *arguments: Apply) -> Apply:
+    return Apply(function, list(arguments), {}, pure=function.startswith("lalite"))
