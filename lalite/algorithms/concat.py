@@ -27,7 +27,9 @@ def joined_names(names: Sequence[Sequence[str]], prefixes: Sequence[str]) -> lis
 def side_by_side(parts: Sequence[Any]) -> Any:
     """The parts joined row by row, by position: sparse if any is, a frame if any holds text."""
     if len(rows := {row_count(part) for part in parts}) > 1:
-        raise DataError(f"Concat needs the same rows from each branch, but got {sorted(rows)} rows.")
+        raise DataError(
+            f"Concat needs the same rows from each branch, but got {sorted(rows)} rows."
+        )
     tables = [part if getattr(part, "ndim", 0) == 2 else as_frame(part) for part in parts]
     tables = [table for table in tables if table.shape[1]] or tables[:1]
     if len(tables) == 1:

@@ -129,7 +129,9 @@ class Printer:
     def _arguments(self, args: Iterable[Any], kwargs: Mapping[str, Any]) -> str:
         odd = {n: v for n, v in kwargs.items() if not n.isidentifier() or keyword.iskeyword(n)}
         named = [f"{name}={self.value(value)}" for name, value in kwargs.items() if name not in odd]
-        return ", ".join([*map(self.value, args), *named, *([f"**{self.value(odd)}"] if odd else [])])
+        return ", ".join(
+            [*map(self.value, args), *named, *([f"**{self.value(odd)}"] if odd else [])]
+        )
 
     def value(self, value: Any) -> str:
         """Any hyperparameter value. One that Python cannot rebuild is shown by its `repr`."""

@@ -89,7 +89,9 @@ class _Exporter:
         return []
 
     def _leaf(self, leaf: Leaf, fitted: Runner | None) -> Any:
-        self._may_be_sparse |= bool(leaf.spec.overlay.get("data", {}).get("makesSparse"))
+        self._may_be_sparse |= (
+            leaf.spec.overlay.get("data", {}).get("gives", {}).get("sparse") is True
+        )
         if isinstance(fitted, Skipped):
             return "passthrough"
         return deepcopy(fitted.estimator) if isinstance(fitted, Step) else build(leaf)

@@ -11,7 +11,7 @@ from sklearn.utils import Bunch
 from lalite.errors import UnknownNameError, UsageError, did_you_mean
 from lalite.graph import json_form, text
 from lalite.graph.combine import combine
-from lalite.graph.nodes import Choice, Frozen, Group, Leaf, Node, Seq, Union, pinned, within_depth
+from lalite.graph.nodes import Choice, Frozen, Group, Leaf, Seq, Union, pinned, within_depth
 from lalite.graph.paths import rooted, steps, unnamed
 from lalite.pipeline import importing
 from lalite.pipeline.estimator import Estimator
@@ -112,7 +112,10 @@ class Operator(Estimator):
         return deepcopy(self._leaf("have defaults").spec.hyperparams.defaults)
 
     def customize_schema(
-        self, relevantToOptimizer: Iterable[str] | None = None, constraint: Any = None, **schemas: Any
+        self,
+        relevantToOptimizer: Iterable[str] | None = None,
+        constraint: Any = None,
+        **schemas: Any,
     ) -> "Operator":
         """A new operator with these schemas replaced, these names tuned, and this constraint added."""
         leaf = self._leaf("have its schema customized")
@@ -154,6 +157,12 @@ class Operator(Estimator):
         from lalite.plots.graph import visualize
 
         return visualize(self, path)
+
+    def predict_frame(self, X: Any, keys: Any = ()) -> Any:
+        """A DataFrame of the `keys` columns beside each row's prediction and probabilities."""
+        from lalite.pipeline.keyed import predict_frame
+
+        return predict_frame(self, X, keys)
 
     @property
     def named_steps(self) -> Bunch:

@@ -1,16 +1,18 @@
 """A planned pipeline's search space, as users see it."""
 
 import random
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sklearn.utils import check_random_state
 
-from lalite.errors import ConfigurationError
+from lalite.errors import ConfigurationError, needs_extra
 from lalite.graph.nodes import Node, map_nodes
 from lalite.graph.paths import at_point
 from lalite.pipeline.importing import as_nodes
 from lalite.pipeline.operator import Operator
+from lalite.pipeline.run.batch import Batch
+from lalite.pipeline.run.folds import Fold
 from lalite.schemas.domains import Domain, Values
 from lalite.schemas.values import plain
 from lalite.schemas.wording import shortened
@@ -52,6 +54,13 @@ class SearchSpace:
         """The space of a tree."""
         return cls(planned, compile_graph(planned))
 
+    @classmethod
+    def for_training(
+        cls, planned: Node, batch: Batch, folds: Sequence[Fold], scoring: Any
+    ) -> "SearchSpace":
+        """The configurations that can be fitted on each fold of the batch, and scored."""
+        return cls(planned, compile_graph(planned))
+
     @property
     def size(self) -> float:
         """How many configurations there are; infinite if a range of real numbers is tuned."""
@@ -72,6 +81,10 @@ class SearchSpace:
             raise ConfigurationError(
                 f"A point is a dict from path to value, but this is {shortened(point)}."
             )
+        if hasattr(point, "config_space"):
+            from lalite.space.configspace_form import point_of
+
+            point = point_of(self.form, point)
         node = self.node_at({path: as_nodes(plain(value)) for path, value in point.items()})
         require_trainable(node)
         return Operator.of(node)
@@ -90,6 +103,19 @@ class SearchSpace:
         from lalite.space.hyperopt_form import to_hyperopt
 
         return to_hyperopt(self.form, public)
+
+    def to_configspace(self) -> Any:
+        """A `ConfigSpace.ConfigurationSpace` for SMAC. `decode` takes its configurations."""
+        with needs_extra("to_configspace"):
+            from lalite.space.configspace_form import to_configspace
+
+        return to_configspace(self.form)
+
+    def suggest(self, trial: Any) -> Operator:
+        """The trainable operator that an Optuna trial picks."""
+        from lalite.space.optuna_form import suggest
+
+        return Operator.of(self.node_at(suggest(self.form, trial)))
 
     def __repr__(self) -> str:
         lines = list(outline(self.form)) or ["nothing to tune"]

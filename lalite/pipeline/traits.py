@@ -59,7 +59,7 @@ def _tags_of(node: Node) -> Tags:
     # A step that takes only dense input is given a dense copy.
     tags.input_tags.sparse = all(needs(leaf).form == "table" for leaf in leaves)
     tags.input_tags.allow_nan &= isinstance(node, Leaf) or any(
-        leaf.spec.overlay.get("data", {}).get("imputes") for leaf in leaves
+        leaf.spec.overlay.get("data", {}).get("gives", {}).get("gaps") is False for leaf in leaves
     )
     tags.requires_fit, tags.array_api_support = True, False
     return tags

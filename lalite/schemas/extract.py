@@ -109,7 +109,10 @@ def _interval(interval: Any) -> Json:
     schema: Json = {"type": "integer" if interval.type is numbers.Integral else "number"}
     if interval.type is declared.RealNotInt:
         schema["pythonType"] = "float"
-    for side, bound, keyword in (("left", interval.left, "Minimum"), ("right", interval.right, "Maximum")):
+    for side, bound, keyword in (
+        ("left", interval.left, "Minimum"),
+        ("right", interval.right, "Maximum"),
+    ):
         closed = interval.closed in (side, "both")
         if bound is not None and np.isfinite(bound):
             schema[keyword.lower() if closed else f"exclusive{keyword}"] = as_json(bound)

@@ -140,7 +140,9 @@ def formula_of(schema: Json | bool, known: Mapping[str, Any]) -> Formula:
         Test(name, Check(part)) for name, part in properties.items() if name in known
     ]
     parts += map(of, schema.get("allOf", ()))
-    parts += [of(part) for name, part in schema.get("dependentSchemas", {}).items() if name in known]
+    parts += [
+        of(part) for name, part in schema.get("dependentSchemas", {}).items() if name in known
+    ]
     # Every known property has a value, so these keywords hold or fail whatever the values are.
     presence = {k: schema[k] for k in ("type", "required", "dependentRequired") if k in schema}
     if presence and presence != {"type": "object"}:

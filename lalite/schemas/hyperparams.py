@@ -99,7 +99,10 @@ class Hyperparams:
             "constraintsForOptimizer": list(self.search_rules),
             "properties": self.properties,
         }
-        return {"$schema": Draft202012Validator.META_SCHEMA["$id"], "allOf": [declared, *self.rules]}
+        return {
+            "$schema": Draft202012Validator.META_SCHEMA["$id"],
+            "allOf": [declared, *self.rules],
+        }
 
     def changed(
         self,
@@ -185,7 +188,9 @@ def well_formed(schema: Any, what: str) -> Json:
     expanded = _expanded(schema, schema, DEEPEST_SCHEMA)
     meta = Draft202012Validator(Draft202012Validator.META_SCHEMA)
     if error := best_match(meta.iter_errors(expanded)):
-        raise SchemaError(f"{what} is not valid JSON Schema: at {error.json_path}, {error.message}.")
+        raise SchemaError(
+            f"{what} is not valid JSON Schema: at {error.json_path}, {error.message}."
+        )
     return expanded
 
 

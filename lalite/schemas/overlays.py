@@ -9,7 +9,9 @@ from lalite.schemas.values import Json
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel holds the folder inside the package; a checkout holds it at the top.
-FOLDER = next(path for path in (_PACKAGE / "schema_files", _PACKAGE.parent / "schemas") if path.is_dir())
+FOLDER = next(
+    path for path in (_PACKAGE / "schema_files", _PACKAGE.parent / "schemas") if path.is_dir()
+)
 TYPING = ("type", "anyOf", "enum", "const")
 
 

@@ -97,7 +97,9 @@ def _range(schema: Json, integer: bool) -> Range:
 
 
 def _tuples(name: str, schema: Json) -> Values:
-    items = tuned_domains(name, schema["items"], Check(schema["items"])) if "items" in schema else []
+    items = (
+        tuned_domains(name, schema["items"], Check(schema["items"])) if "items" in schema else []
+    )
     lengths = range(schema.get("minItems", 0), schema.get("maxItems", MOST_LISTED) + 1)
     choices = sum(domain.size for domain in items)
     if not items or lengths.stop > 20 or sum(choices**length for length in lengths) > MOST_LISTED:

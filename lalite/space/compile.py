@@ -4,7 +4,17 @@ from dataclasses import replace
 
 from lalite.graph.nodes import Choice, Frozen, Leaf, Node
 from lalite.graph.paths import kind_name, numbered, rooted, steps
-from lalite.space.forms import UNIT, Const, Dimension, Empty, Product, Space, Sum, product_of, sum_of
+from lalite.space.forms import (
+    UNIT,
+    Const,
+    Dimension,
+    Empty,
+    Product,
+    Space,
+    Sum,
+    product_of,
+    sum_of,
+)
 from lalite.space.leaf import leaf_space
 from lalite.space.validate import check_tree, unsatisfiable
 
@@ -44,7 +54,9 @@ def placed(space: Space, path: str, label: str, case: str = "") -> Space:
         case Dimension(name, domain, default):
             return Dimension(path + name, domain, default, f"{label}{name} in {domain}")
         case Product(factors):
-            return Product(tuple(placed(f, path, label, f"{case}.{i}") for i, f in enumerate(factors)))
+            return Product(
+                tuple(placed(f, path, label, f"{case}.{i}") for i, f in enumerate(factors))
+            )
         case Sum(cases):
             inner = (placed(each, path, label, f"{case}.{i}") for i, each in enumerate(cases))
             return replace(space, cases=tuple(inner), label=f"{label}case{case}")

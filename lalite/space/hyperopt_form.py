@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from hyperopt import hp
 from hyperopt.pyll import Apply, Literal, scope
 
@@ -47,7 +48,7 @@ def to_hyperopt(space: Space, public: Callable[[Any], Any]) -> Apply:
                 return _call("lalite_point", *map(fold, factors))
             case Sum(cases, weights, label):
                 if label not in shared:
-                    chances = Literal([weight / sum(weights) for weight in weights])
+                    chances = Literal(np.array(weights) / sum(weights))
                     shared[label] = _call(
                         "hyperopt_param", Literal(label), _call("categorical", chances)
                     )

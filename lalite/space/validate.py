@@ -176,7 +176,9 @@ def _fixes(leaf: Leaf, rules: list[Constraint]) -> Iterator[str]:
 def _numeric_fix(name: str, cuts: set[float], mends: Any) -> Iterator[str]:
     low, high = min(cuts), max(cuts)
     for integer in (False, True):
-        around = Range(int(low) - 2, int(high) + 2, True) if integer else Range(low - 1.0, high + 1.0)
+        around = (
+            Range(int(low) - 2, int(high) + 2, True) if integer else Range(low - 1.0, high + 1.0)
+        )
         examples = (cell.grid(1)[0] for cell in around.split({0, *cuts}))
         if (found := next(filter(mends, examples), None)) is not None:
             yield f"a value such as {name}={found!r}"

@@ -10,6 +10,7 @@ from lalite.pipeline.run.groups import Chain, Fork, Kept
 from lalite.pipeline.run.runner import Runner
 from lalite.pipeline.run.step import Step
 from lalite.pipeline.run.wrappers import WrapsAfter, WrapsBefore
+from lalite.schemas.spec import Spec
 
 RUNNER_BY_ROLE = {
     "transformer": "step.Step",
@@ -21,13 +22,14 @@ RUNNER_BY_ROLE = {
 
 
 @cache
-def _runner_class(role: str) -> type[Step]:
-    return resolve_name(f"{__package__}.{RUNNER_BY_ROLE[role]}")  # type: ignore[no-any-return]
+def _runner_class(spec: Spec) -> type[Step]:
+    path = spec.overlay.get("runner") or f"{__package__}.{RUNNER_BY_ROLE[spec.role]}"
+    return resolve_name(path)  # type: ignore[no-any-return]
 
 
 @lru_cache(maxsize=256)
 def _lower_leaf(leaf: Leaf) -> Step:
-    return _runner_class(leaf.spec.role)(leaf)
+    return _runner_class(leaf.spec)(leaf)
 
 
 def lower(node: Node) -> Runner:

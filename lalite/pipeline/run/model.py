@@ -113,5 +113,3 @@ def runner_for(node: Node, batch: Batch) -> Runner:
 def train(node: Node, batch: Batch) -> Model:
     """Check a tree and fit it."""
     return Model.trained_on(runner_for(node, batch).fit(batch), batch)
-
-

@@ -89,4 +89,8 @@ def passed_on(step: Step, batch: Batch, values: Any) -> Batch:
     classes = getattr(step.final, "classes_", ())
     table = table[:, 1:] if len(classes) == table.shape[1] == 2 else table
     names = None if batch.columns is None else step.names_out(batch.columns)
-    return batch.holding(table, names) if np.size(names) == table.shape[1] else step.emitted(batch, table)
+    return (
+        batch.holding(table, names)
+        if np.size(names) == table.shape[1]
+        else step.emitted(batch, table)
+    )

@@ -1,0 +1,1 @@
+"""Scorers, slices and learning curves."""

@@ -1,0 +1,1 @@
+"""Graph pictures, charts and the report."""

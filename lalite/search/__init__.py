@@ -1,0 +1,1 @@
+"""Searches: the loop, its strategies, and the evaluation of trials."""
