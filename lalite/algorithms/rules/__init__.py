@@ -1,0 +1,1 @@
+"""Classifiers that people can read: C4.5 trees and association rules."""
