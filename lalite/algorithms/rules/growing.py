@@ -80,7 +80,7 @@ class Grower:
         return Tree(column, self.tests[column], value, np.cumsum(fanout) - fanout, fanout, counts)
 
     def _choose(self, cases: Cases, size: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each node's column and value: the best gain ratio among tests of at least average gain."""
+        """Each node's column and value: the best gain ratio, given at least average gain."""
         shape = len(self.codes), len(size)
         gain, ratio = np.full(shape, np.nan), np.zeros(shape)
         code, next_code = np.zeros((2, *shape), dtype=np.intp)

@@ -1,0 +1,25 @@
+"""Where a network runs, and how it shows that it does."""
+
+from typing import Any
+
+import torch
+from tqdm.auto import tqdm
+
+from lalite.errors import ConfigurationError
+
+
+def usable_device(name: str) -> torch.device:
+    """The device of this name, which must be on this machine."""
+    try:
+        return torch.zeros(1, device=name).device
+    except (AssertionError, ImportError, RuntimeError) as error:
+        cause = str(error).partition("\n")[0].partition(". ")[0][:200]
+        raise ConfigurationError(
+            f"PyTorch cannot use device={name!r} here: {cause}.\nFix: device='cpu'."
+        ) from None
+
+
+def progress_bar(progress: bool | None, total: int, what: str, unit: str) -> Any:
+    """A bar that goes away when done. With `progress=None` it shows only on a terminal."""
+    hidden = None if progress is None else not progress
+    return tqdm(total=total, desc=what, unit=unit, disable=hidden, leave=False)
