@@ -3,15 +3,30 @@
 import math
 from typing import Any
 
-L1_RATIO_BY_PENALTY = {"l1": 1.0, "l2": 0.0, None: 0.0}
+L1_RATIO_BY_PENALTY = {"l1": 1.0, "l2": 0.0, "elasticnet": 0.5, None: 0.0}
 
 
 def logistic_penalty(arguments: dict[str, Any]) -> dict[str, Any]:
     """scikit-learn has replaced `penalty` by `l1_ratio`, and by an infinite `C` for none."""
-    if "penalty" not in arguments:
-        return arguments
     rest = dict(arguments)
-    penalty = rest.pop("penalty")
-    if penalty == "elasticnet":
-        return {"l1_ratio": 0.5} | rest
-    return rest | {"l1_ratio": L1_RATIO_BY_PENALTY[penalty]} | ({} if penalty else {"C": math.inf})
+    penalty = rest.pop("penalty", "l2")
+    if penalty in ("l1", None) or rest.get("l1_ratio") is None:
+        rest["l1_ratio"] = L1_RATIO_BY_PENALTY[penalty]
+    return rest if penalty else rest | {"C": math.inf}
+
+
+def logistic_penalties(arguments: dict[str, Any]) -> dict[str, Any]:
+    """`LogisticRegressionCV` has replaced `penalty` by the `l1_ratios` to try."""
+    rest = dict(arguments)
+    penalty, given = rest.pop("penalty", "l2"), rest.get("l1_ratios")
+    if penalty == "l1" or given is None:
+        rest["l1_ratios"] = (L1_RATIO_BY_PENALTY[penalty],)
+    return rest
+
+
+def unseen_category_code(arguments: dict[str, Any]) -> dict[str, Any]:
+    """`OrdinalEncoder` must survive a category that a fold has not seen, so that gets -1."""
+    encodes_unseen = arguments.get("handle_unknown") == "use_encoded_value"
+    if encodes_unseen and arguments.get("unknown_value") is None:
+        return arguments | {"unknown_value": -1}
+    return arguments

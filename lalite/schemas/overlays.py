@@ -30,10 +30,10 @@ def _over(base: Json, top: Json) -> Json:
     for key in base.keys() & top.keys():
         if key == "properties":
             merged[key] = base[key] | {n: base[key].get(n, {}) | s for n, s in top[key].items()}
-        elif key in ("constraints", "constraintsForOptimizer"):
+        elif key in ("constraints", "constraintsForOptimizer", "when"):
             merged[key] = base[key] + top[key]
-        elif key == "data":
-            merged[key] = base[key] | top[key]
+        elif key in ("data", "gives", "atMost"):
+            merged[key] = _over(base[key], top[key])
     return merged
 
 

@@ -1,0 +1,1 @@
+"""LightGBM, XGBoost and CatBoost, made to take any labels, columns and column names."""

@@ -1,0 +1,78 @@
+"""LightGBM."""
+
+import math
+from functools import cache
+from typing import Any, ClassVar
+
+import lightgbm
+from lightgbm.basic import _ConfigAliases
+
+from lalite.algorithms.boosting.adapter import (
+    BoostedClassifier,
+    BoostedRegressor,
+    Booster,
+    Rows,
+    Stopping,
+    usable_threads,
+)
+
+
+@cache
+def parameter_names() -> frozenset[str]:
+    """Every name that LightGBM knows, aliases included."""
+    by_main_name = _ConfigAliases._get_all_param_aliases()
+    return frozenset(name for names in by_main_name.values() for name in names)
+
+
+class _LightGBM(Booster):
+    marks_categories: ClassVar = "categorical_feature"
+
+    def _train(self, params: dict[str, Any], training: Rows, stopping: Stopping) -> Any:
+        if params.keys().isdisjoint(["verbose", "verbosity"]):
+            params["verbose"] = -1
+        if params.keys().isdisjoint(["force_col_wise", "force_row_wise"]):
+            params["force_col_wise"] = True  # else a timed trial picks, and runs may differ
+        params.setdefault("n_jobs", usable_threads())
+        options = {} if stopping.held_out is None else _validation(stopping.held_out)
+        options["categorical_feature"] = list(self.categories_) or "auto"
+        return self.library(**params).fit(*training, callbacks=[_Clock(stopping)], **options)
+
+    def _answer_options(self) -> dict[str, Any]:
+        return {"num_iteration": self._rounds}
+
+
+class _Clock:
+    """Ends boosting when the time is up, at the round that did best on the held-out rows."""
+
+    def __init__(self, stopping: Stopping) -> None:
+        self.stopping, self.least_loss, self.best_round = stopping, math.inf, 0
+
+    def __call__(self, state: Any) -> None:
+        results, loss = state.evaluation_result_list or [], -state.iteration
+        if results:
+            _, _, score, higher_is_better, *_ = results[0]
+            loss = -score if higher_is_better else score
+        if loss < self.least_loss:
+            self.least_loss, self.best_round = loss, state.iteration
+        if self.stopping.is_late():
+            raise lightgbm.EarlyStopException(self.best_round, results)
+
+
+def _validation(rows: Rows) -> dict[str, Any]:
+    return {"eval_X": rows.X, "eval_y": rows.y, "eval_sample_weight": [rows.weight]}
+
+
+class LGBMClassifier(BoostedClassifier, _LightGBM):
+    """LightGBM's gradient-boosted trees, for classes."""
+
+    library = lightgbm.LGBMClassifier
+
+    def _train(self, params: dict[str, Any], training: Rows, stopping: Stopping) -> Any:
+        params["class_weight"] = self._by_code(params.get("class_weight"))
+        return super()._train(params, training, stopping)
+
+
+class LGBMRegressor(BoostedRegressor, _LightGBM):
+    """LightGBM's gradient-boosted trees, for numbers."""
+
+    library = lightgbm.LGBMRegressor
