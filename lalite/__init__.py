@@ -23,6 +23,7 @@ _NAMES_BY_MODULE = {
     "plots.graph": ("to_graphviz",),
     "search.auto.estimators": ("AutoClassifier", "AutoRegressor"),
     "search.auto.planning": ("plan",),
+    "search.backtest": ("backtest",),
     "search.many_series": ("forecast_many",),
     "search.strategies.gaussian_process": ("GaussianProcessSearch",),
     "search.strategies.random": ("RandomSearch",),

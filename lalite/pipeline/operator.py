@@ -11,19 +11,33 @@ from sklearn.utils import Bunch
 from lalite.errors import UnknownNameError, UsageError, did_you_mean
 from lalite.graph import json_form, text
 from lalite.graph.combine import combine
-from lalite.graph.nodes import Choice, Frozen, Group, Leaf, Seq, Union, pinned, within_depth
+from lalite.graph.nodes import (
+    Choice,
+    Frozen,
+    Group,
+    Leaf,
+    Seq,
+    Union,
+    edge_leaves,
+    pinned,
+    within_depth,
+)
 from lalite.graph.paths import rooted, steps, unnamed
 from lalite.pipeline import importing
-from lalite.pipeline.estimator import Estimator
+from lalite.pipeline.data_checks import notes_of, require_suited
+from lalite.pipeline.estimator import Estimator, training_batch
+from lalite.pipeline.run.batch import Batch
 from lalite.pipeline.run.groups import Fork, Kept
 from lalite.pipeline.run.lower import assemble, fitted_steps
 from lalite.pipeline.run.model import Model
 from lalite.pipeline.run.step import Step
+from lalite.pipeline.traits import may_offer
+from lalite.schemas.data.json_form import input_schema, output_schema
 from lalite.schemas.named_values import HyperparametersOf, ValuesOf, bound_by
 from lalite.schemas.spec import Spec
 from lalite.schemas.values import Json, plain
 from lalite.schemas.wording import shortened
-from lalite.space.validate import check_leaf, is_trainable
+from lalite.space.validate import check_leaf, check_tree, is_trainable
 
 if TYPE_CHECKING:
     from lalite.pipeline.search_space import SearchSpace
@@ -106,6 +120,27 @@ class Operator(Estimator):
         """The JSON Schema of all hyperparameters and their constraints, or of the named one."""
         known = self._leaf("have a hyperparameter schema").spec.hyperparams
         return deepcopy(known.to_schema() if name is None else known.properties[name])
+
+    def input_schema(self) -> Json:
+        """The JSON Schema of `{"X": rows, "y": labels}` as the first step takes them."""
+        firsts = [input_schema(notes_of(leaf)) for leaf in edge_leaves(self._node, 0)]
+        return _joined_schemas(firsts)
+
+    def output_schema(self) -> Json:
+        """The JSON Schema of what the last step's `predict`, or else `transform`, gives."""
+        lasts = edge_leaves(self._node, -1)
+        given = [output_schema(notes_of(leaf), may_offer(leaf, "predict")) for leaf in lasts]
+        return _joined_schemas(given)
+
+    def validate_schema(self, X: Any, y: Any = None) -> None:
+        """Raise where a step cannot take what reaches it; if planned, only where no choice can."""
+        check_tree(self._node)
+        if self._model:
+            batch = self._model.batch(X)
+            require_suited(self._node, Batch.of(batch.X, y), is_training=False)
+        else:
+            batch = training_batch(self._node, X, y, None, None)
+            require_suited(self._node, batch, tuned=self.state == "planned")
 
     def get_defaults(self) -> Json:
         """Each hyperparameter's value when it is not bound."""
@@ -261,6 +296,10 @@ def combined(kind: type[Group], operands: Iterable[Any]) -> Operator:
     else:
         whole = assemble([part for runner in runners for part in runner.parts()])
     return Operator.of(node, replace(models[0], runner=whole))
+
+
+def _joined_schemas(schemas: list[Json]) -> Json:
+    return schemas[0] if len(schemas) == 1 else {"anyOf": schemas}
 
 
 def _adopted(operand: Any) -> Operator:

@@ -9,10 +9,14 @@ from sklearn.utils import check_random_state
 from lalite.errors import ConfigurationError, needs_extra
 from lalite.graph.nodes import Node, map_nodes
 from lalite.graph.paths import at_point
+from lalite.pipeline.data_checks import space_for, type_for
+from lalite.pipeline.estimator import training_batch
 from lalite.pipeline.importing import as_nodes
 from lalite.pipeline.operator import Operator
 from lalite.pipeline.run.batch import Batch
-from lalite.pipeline.run.folds import Fold
+from lalite.pipeline.run.folds import Fold, cut_folds
+from lalite.pipeline.traits import is_classifier
+from lalite.schemas.data.types import DataType
 from lalite.schemas.domains import Domain, Values
 from lalite.schemas.values import plain
 from lalite.schemas.wording import shortened
@@ -45,21 +49,29 @@ def public(value: Any) -> Any:
 class SearchSpace:
     """Every configuration of a planned pipeline that is worth trying, and only valid ones."""
 
-    def __init__(self, planned: Node, form: Space) -> None:
+    def __init__(self, planned: Node, form: Space, dropped: Sequence[str] = ()) -> None:
         self.planned = planned
         self.form = form
+        self.dropped = list(dropped)
 
     @classmethod
     def of(cls, planned: Node, X: Any, y: Any, *, cv: Any, scoring: Any) -> "SearchSpace":
-        """The space of a tree."""
-        return cls(planned, compile_graph(planned))
+        """The space of a tree, for the folds that a search would cut."""
+        if X is None and y is None and scoring is None:
+            return cls(planned, compile_graph(planned))
+        if X is None and y is None:
+            return cls(planned, *space_for(planned, DataType(), scoring))
+        batch = training_batch(planned, X, y, None, None)
+        return cls.for_training(
+            planned, batch, cut_folds(cv, batch, is_classifier(planned), seed=0), scoring
+        )
 
     @classmethod
     def for_training(
         cls, planned: Node, batch: Batch, folds: Sequence[Fold], scoring: Any
     ) -> "SearchSpace":
         """The configurations that can be fitted on each fold of the batch, and scored."""
-        return cls(planned, compile_graph(planned))
+        return cls(planned, *space_for(planned, type_for(planned, batch, folds), scoring))
 
     @property
     def size(self) -> float:
@@ -119,6 +131,8 @@ class SearchSpace:
 
     def __repr__(self) -> str:
         lines = list(outline(self.form)) or ["nothing to tune"]
+        if self.dropped:
+            lines += ["Dropped:", *(f"  {reason}" for reason in self.dropped)]
         return "\n".join([f"Search space of {shortened(self.planned, 200)}", *lines])
 
 

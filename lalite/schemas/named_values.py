@@ -83,7 +83,10 @@ class HyperparametersOf:
 def bound_by(spec: Spec, args: Iterable[Any], kwargs: Json) -> Json:
     """The values that a call binds, by name."""
     bound: Json = {}
+    positions = iter(spec.overlay.get("positional", ()))
     for argument in [*args, *(NamedValue(*pair) for pair in kwargs.items())]:
+        if not isinstance(argument, NamedValue) and (position := next(positions, None)):
+            argument = NamedValue(position, argument)
         if not isinstance(argument, NamedValue):
             first = next(iter(spec.hyperparams.properties), "name")
             raise UsageError(

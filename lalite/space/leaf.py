@@ -1,6 +1,6 @@
 """The space of one operator's own hyperparameters."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from lalite.errors import ConfigurationError, SchemaError
@@ -13,7 +13,7 @@ from lalite.schemas.hyperparams import Constraint
 from lalite.schemas.tuning import tuned_domains
 from lalite.schemas.values import UNSET
 from lalite.schemas.wording import describe, describe_rule
-from lalite.space.forms import EMPTY, Space
+from lalite.space.forms import EMPTY, UNIT, Space
 from lalite.space.solve import Solver
 
 
@@ -71,16 +71,22 @@ def domains_of(leaf: Leaf, name: str) -> list[Domain]:
     )
 
 
-def solve_leaf(leaf: Leaf, rules: Iterable[Constraint]) -> Space:
-    """The assignments of the open hyperparameters that keep these rules."""
+def solve_leaf(
+    leaf: Leaf,
+    rules: Iterable[Constraint],
+    condition: Formula = True,
+    replaced: Mapping[str, list[Domain]] | None = None,
+) -> Space:
+    """The assignments of the open hyperparameters that keep the rules and the condition."""
     known, searched, rules = leaf.spec.hyperparams, open_names(leaf), list(rules)
     values = leaf.values
     if not searched:
-        return Solver({}, {}).solve(all(rule.holds(values) for rule in rules), [])
+        return UNIT if condition and all(rule.holds(values) for rule in rules) else EMPTY
     fixed = {name: values.get(name, UNSET) for name in known.properties if name not in searched}
     conditional = [name for name in searched if name in known.activity]
     whole = all_of(
         [
+            condition,
             *(formula(leaf, rule) for rule in rules),
             *(
                 either(formula(leaf, known.activity[name]), IsSet(name), negation(IsSet(name)))
@@ -91,7 +97,7 @@ def solve_leaf(leaf: Leaf, rules: Iterable[Constraint]) -> Space:
     remaining = assign(whole, fixed, known.defaults)
     if remaining is False:
         return EMPTY
-    domains = {name: domains_of(leaf, name) for name in searched}
+    domains = {name: domains_of(leaf, name) for name in searched} | dict(replaced or {})
     # Deciding on listed values first, and on conditional hyperparameters last, gives few cases.
     searched.sort(key=lambda n: (n in conditional, any(isinstance(d, Range) for d in domains[n])))
     for name in conditional:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from lalite.errors import DataError, did_you_mean, listed
 from lalite.graph.nodes import Leaf, Node
+from lalite.pipeline.data_checks import require_suited
 from lalite.pipeline.run.batch import Batch
 from lalite.pipeline.run.groups import Fork, Kept, joined
 from lalite.pipeline.run.lower import lower
@@ -107,6 +108,7 @@ def columns_used(runner: Runner) -> set[str] | None:
 def runner_for(node: Node, batch: Batch) -> Runner:
     """The unfitted runner, once the whole pipeline is known to suit this data."""
     require_trainable(node)
+    require_suited(node, batch)
     return lower(node)
 
 
