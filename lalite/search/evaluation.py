@@ -1,45 +1,119 @@
-"""Cross-validating one configuration."""
+"""Cross-validating one configuration, with all the work that trials can share done once."""
 
+import math
 import time
-import warnings
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import replace
+from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
+from sklearn import config_context
 
-from lalite.graph.nodes import Node
-from lalite.pipeline.operator import Operator
+from lalite.graph.nodes import Node, map_leaves
 from lalite.pipeline.run.batch import Batch
+from lalite.pipeline.run.cache import Cache
 from lalite.pipeline.run.lower import lower
-from lalite.pipeline.run.model import Model
+from lalite.pipeline.run.runner import Runner
+from lalite.pipeline.run.tie import Demand, Tie, kin
+from lalite.search.heard import listening
+from lalite.search.held_out import HeldOut
+from lalite.search.racing import block_means, is_beaten, paired_difference
 from lalite.search.task import Task
+from lalite.search.threads import Threads
 from lalite.search.trial import Outcome
 
 
+class FoldResult(NamedTuple):
+    """What came of one fold."""
+
+    score: float
+    evidence: np.ndarray
+    metrics: dict[str, float]
+    fit_seconds: float
+    predict_seconds: float
+
+
+def outcome_of(run: Callable[[], Outcome]) -> Outcome:
+    """What `run` gives, with its seconds and warnings. An exception is a failed outcome."""
+    started = time.perf_counter()
+    with listening() as heard:
+        try:
+            outcome = run()
+        except Exception as cause:
+            outcome = Outcome("failed", error=f"{type(cause).__name__}: {cause}")
+    return replace(outcome, seconds=time.perf_counter() - started, warnings=tuple(heard))
+
+
 class Evaluator:
-    """Runs a task's trials. Each process that takes part in a search keeps one."""
+    """Runs a task's trials. Each process that takes part in a search keeps one, with its cache."""
 
     def __init__(self, task: Task) -> None:
-        self._task = task
+        self.task, self.threads = task, Threads(task.batch)
+        self.cache, self._demand = Cache(task.cache_bytes), Demand()
+        self.whole = task.batch.changed(tie=Tie(self.cache, self._demand))
+
+    @staticmethod
+    def family(node: Node) -> Hashable | None:
+        """Equal for trials that one fit answers; None if no step's schema declares such a fit."""
+        family = map_leaves(node, kin)
+        return None if family == node else family
+
+    def expect(self, nodes: Iterable[Node]) -> None:
+        """Take notice of trials to come, so that the first one's fit can answer the rest."""
+        for node in nodes if self.task.cache_bytes else ():
+            self._demand.expect(node)
+
+    def fold(self, index: int) -> tuple[Batch, Batch]:
+        """A fold's training and held-out rows, tied to the cache."""
+        train, test = self.task.folds[index]
+        return self.whole.rows(train), self.whole.rows(test)
 
     def evaluate(self, node: Node, leader: Outcome | None = None) -> Outcome:
-        """The outcome of a seeded tree. An estimator's error is a failed outcome."""
-        started, whole = time.perf_counter(), self._task.batch
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always")
-            try:
-                scores = [
-                    self._score(node, whole.rows(train), whole.rows(test))
-                    for train, test in self._task.folds
-                ]
-                error = None if np.isfinite(scores).all() else "The score is NaN or infinite."
-            except Exception as cause:
-                error = f"{type(cause).__name__}: {cause}"
-        seconds = time.perf_counter() - started
-        heard = tuple(dict.fromkeys(f"{w.category.__name__}: {w.message}" for w in caught))
-        if error:
-            return Outcome("failed", seconds=seconds, error=error, warnings=heard)
-        return Outcome("ok", float(np.mean(scores)), tuple(scores), seconds, warnings=heard)
+        """The outcome of a seeded tree, which is dropped once it cannot catch up with `leader`."""
+        return outcome_of(lambda: self._cross_validated(node, leader))
 
-    def _score(self, node: Node, train: Batch, test: Batch) -> float:
-        trained = Operator.of(node, Model.trained_on(lower(node).fit(train), train))
-        weights = {} if test.weight is None else {"sample_weight": test.weight}
-        return float(self._task.scorer(trained, test.X, test.y, **weights))
+    def _cross_validated(self, node: Node, leader: Outcome | None) -> Outcome:
+        self.cache.next_turn()
+        if self.task.cache_bytes:
+            self._demand.ask(node)
+        runner = lower(node)
+        results: list[FoldResult] = []
+        with self.threads.limited(node):
+            for index in range(len(self.task.folds)):
+                # Hyperparameters that passed the libraries' checks once will pass them again.
+                with config_context(skip_parameter_validation=True if results else None):
+                    results.append(self._on_fold(node, runner, index))
+                scores = [each.score for each in results]
+                if not math.isfinite(scores[-1]):
+                    return Outcome("failed", error="The score is NaN or infinite.")
+                if leader and is_beaten(scores, [each.evidence for each in results], leader):
+                    return _summed_up(
+                        "pruned", leader.score + paired_difference(scores, leader), results
+                    )
+        return _summed_up("ok", float(np.mean(scores)), results)
+
+    def _on_fold(self, node: Node, runner: Runner, index: int) -> FoldResult:
+        task, (train, test), started = self.task, self.fold(index), self.cache.clock()
+        held_out, fitted = HeldOut(node, runner.fit(train), train, test), self.cache.clock()
+        score, row_scores = task.scorer.measure(held_out, by_row=task.racing)
+        scored = self.cache.clock()
+        metrics = {
+            name: score if scorer is task.scorer else scorer.measure(held_out).score
+            for name, scorer in task.metrics.items()
+        }
+        evidence = block_means(row_scores, test.groups)
+        return FoldResult(score, evidence, metrics, fitted - started, scored - fitted)
+
+
+def _summed_up(status: str, score: float, results: list[FoldResult]) -> Outcome:
+    scores, evidence, metrics, fit_seconds, predict_seconds = zip(*results, strict=True)
+    return Outcome(
+        status,
+        score,
+        scores,
+        fit_seconds=fmean(fit_seconds),
+        predict_seconds=fmean(predict_seconds),
+        metrics={name: tuple(each[name] for each in metrics) for name in metrics[0]},
+        evidence=evidence,
+    )

@@ -1,6 +1,7 @@
 """The one value that steps exchange."""
 
 from dataclasses import dataclass
+from hashlib import blake2b
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from lalite.errors import DataError
 
 if TYPE_CHECKING:
     from lalite.pipeline.run.runner import Runner
+    from lalite.pipeline.run.tie import Tie
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +31,8 @@ class Batch:
     Libraries work faster on arrays, so a frame's `columns` and `index` travel beside `X` and are
     put back only where a step or the caller needs them. `origin` gives each row's input row: None
     if that is its own position, and -1 for a row that a step made up. After a union, `branches`
-    holds the outputs until they are joined, and `X` is None.
+    holds the outputs until they are joined, and `X` is None. In a search, `tie` leads to the work
+    that other trials have done on the same batch.
     """
 
     X: Any
@@ -41,6 +44,7 @@ class Batch:
     index: pd.Index | None = None
     branches: tuple[tuple[str, "Batch"], ...] = ()
     lineage: Lineage | None = None
+    tie: "Tie | None" = None
 
     @classmethod
     def of(cls, X: Any, y: Any = None, weight: Any = None, groups: Any = None) -> "Batch":
@@ -64,10 +68,16 @@ class Batch:
         return cls(X, y, weight, groups, None, column_names(X), index)
 
     def changed(self, **fields: Any) -> "Batch":
-        """A copy with these fields replaced."""
+        """A copy with these fields replaced. It has no tie unless it is given one."""
         copy = object.__new__(Batch)  # `dataclasses.replace` is too slow for one-row predictions
-        vars(copy).update(vars(self), **fields)
+        vars(copy).update(vars(self), tie=None)
+        vars(copy).update(fields)
         return copy
+
+    def fields_unlike(self, other: "Batch") -> dict[str, Any]:
+        """The data that this batch holds and the other does not."""
+        theirs, links = vars(other), ("lineage", "tie")
+        return {n: v for n, v in vars(self).items() if v is not theirs[n] and n not in links}
 
     def holding(self, X: Any, columns: np.ndarray | None) -> "Batch":
         """The same rows with new features."""
@@ -75,6 +85,16 @@ class Batch:
 
     def rows(self, positions: np.ndarray) -> "Batch":
         """These rows, as an input of their own."""
+        if self.tie is None:
+            return self._cut(positions)
+        positions = np.ascontiguousarray(positions)
+        name = self.tie.name, positions.dtype, blake2b(positions.data).digest()
+        if (cut := self.tie.cache.get(name)) is None:
+            self.tie.cache.put(name, cut := self._cut(positions))
+        self.tie.cache.release(name)  # cutting again costs less than fitting again
+        return cut.changed(tie=self.tie.named(name))  # type: ignore[no-any-return]
+
+    def _cut(self, positions: np.ndarray) -> "Batch":
         cut = (take_rows(each, positions) for each in (self.X, self.y, self.weight, self.groups))
         X, y, weight, groups = cut
         index = None if self.index is None else self.index[positions]

@@ -1,8 +1,10 @@
 """Running steps one after another, and side by side."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import Any
+from weakref import ref
 
 import numpy as np
 import pandas as pd
@@ -11,6 +13,7 @@ from lalite.algorithms.concat import joined_names, side_by_side
 from lalite.errors import ConfigurationError
 from lalite.pipeline.run.batch import Batch, Lineage
 from lalite.pipeline.run.runner import Runner
+from lalite.pipeline.run.sharing import along
 from lalite.pipeline.run.step import Step, build
 
 
@@ -44,28 +47,48 @@ class Chain(Runner):
         return Chain(steps), batch
 
     def transform(self, batch: Batch) -> Batch:
-        for step in self.steps:
-            batch = step.transform(batch)
-        return batch
+        return transform_through(self.steps, batch)
 
     def respond(self, method: str, batch: Batch) -> Any:
-        for step in self.steps[:-1]:
-            batch = step.transform(batch)
-        return self.steps[-1].respond(method, batch)
+        return self.steps[-1].respond(method, transform_through(self.steps[:-1], batch))
 
 
-def fit_through(steps: tuple[Runner, ...], batch: Batch) -> tuple[tuple[Runner, ...], Batch]:
+def fit_through(steps: Sequence[Runner], batch: Batch) -> tuple[tuple[Runner, ...], Batch]:
     """Fit steps in a row, noting on the batch which of them its rows have shaped."""
-    fitted = []
-    for step in steps:
-        lineage = batch.lineage
-        if lineage or step.learns:
-            source, before = (lineage.source, lineage.steps) if lineage else (batch, ())
-            lineage = Lineage(source, (*before, step))
-        trained, batch = step.fit_transform(batch)
-        fitted.append(trained)
-        batch = batch.changed(lineage=lineage)
-    return tuple(fitted), batch
+    learners = (index for index, step in enumerate(steps) if batch.lineage or step.learns)
+    first = next(learners, len(steps))
+    idle, source = _fit_each(steps[:first], batch, lambda _: None)
+    rest, past = steps[first:], source.lineage or Lineage(source, ())
+
+    def lineage_after(count: int) -> Lineage | None:
+        return Lineage(past.source, (*past.steps, *rest[:count])) if count else source.lineage
+
+    fitted, output = _fit_each(rest, source, lineage_after)
+    return (*idle, *fitted), output
+
+
+def _fit_each(
+    steps: Sequence[Runner], batch: Batch, lineage_after: Callable[[int], Lineage | None]
+) -> tuple[tuple[Runner, ...], Batch]:
+    def noted(count: int, batch: Batch) -> Batch:
+        return batch.changed(lineage=lineage_after(count), tie=batch.tie)
+
+    def advance(index: int, batch: Batch) -> tuple[Runner, Batch]:
+        return steps[index].fit_transform(noted(index, batch))
+
+    if not steps:
+        return (), batch
+    fitted, output = along(batch, steps, attrgetter("key"), advance)
+    return fitted, noted(len(steps), output)
+
+
+def transform_through(fitted: Sequence[Runner], batch: Batch) -> Batch:
+    """New rows after fitted steps in a row."""
+    if batch.tie:
+        return along(batch, fitted, ref, lambda i, batch: (None, fitted[i].transform(batch)))[1]
+    for step in fitted:
+        batch = step.transform(batch)
+    return batch
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,21 +113,34 @@ class Fork(Runner):
         return self.fit_transform(batch)[0]
 
     def fit_transform(self, batch: Batch) -> tuple[Runner, Batch]:
-        branches, outputs = zip(*(b.fit_transform(batch) for b in self.branches), strict=True)
+        branches, outputs = zip(*(_fit_branch(b, batch) for b in self.branches), strict=True)
         for name, output in zip(self.names, outputs, strict=True):
             if output.y is not batch.y or output.origin is not batch.origin:
                 raise ConfigurationError(
                     f"The branch {name!r} of a union changes the rows or the target, so its "
-                    "output cannot be joined.\nFix: move that step before the union or after Concat."
+                    "output cannot be joined.\n"
+                    "Fix: move that step before the union or after Concat."
                 )
         return replace(self, branches=branches), self._forked(batch, outputs)
 
     def transform(self, batch: Batch) -> Batch:
-        return self._forked(batch, [branch.transform(batch) for branch in self.branches])
+        outputs = [transform_through(_steps_of(branch), batch) for branch in self.branches]
+        return self._forked(batch, outputs)
 
     def _forked(self, batch: Batch, outputs: Any) -> Batch:
-        named = zip(self.names, map(joined, outputs), strict=True)
-        return batch.changed(X=None, columns=None, branches=tuple(named))
+        bare = (joined(output).changed(lineage=None) for output in outputs)
+        return batch.changed(
+            X=None, columns=None, branches=tuple(zip(self.names, bare, strict=True))
+        )
+
+
+def _steps_of(branch: Runner) -> tuple[Runner, ...]:
+    return branch.steps if isinstance(branch, Chain) else (branch,)
+
+
+def _fit_branch(branch: Runner, batch: Batch) -> tuple[Runner, Batch]:
+    fitted, output = fit_through(_steps_of(branch), batch)
+    return Chain(fitted) if isinstance(branch, Chain) else fitted[0], output
 
 
 def joined(batch: Batch) -> Batch:
@@ -148,6 +184,10 @@ class Kept(Runner):
     @property
     def learns(self) -> bool:
         return False
+
+    @property
+    def key(self) -> Hashable:
+        return self.fitted
 
     def offers(self, method: str) -> bool:
         return self.fitted.offers(method)

@@ -1,11 +1,14 @@
 """What every lowered part of a pipeline can do."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, fields
 from typing import Any
 
 from lalite.pipeline.run.batch import Batch
+from lalite.schemas.values import tagged
 
 
+@dataclass(frozen=True, eq=False)
 class Runner:
     """A part of a pipeline, fitted or not. It never changes: fitting gives a new runner."""
 
@@ -39,6 +42,17 @@ class Runner:
         """Whether a fit depends on the rows; if not, held-out rows cannot leak into it."""
         return True
 
+    @property
+    def key(self) -> Hashable:
+        """Equal for unfitted runners that would learn the same from the same batch."""
+        return type(self), *(_key_of(getattr(self, each.name)) for each in fields(self))
+
     def parts(self) -> Iterator["Runner"]:
         """One runner for each step of the flat sequence that this was assembled from."""
         yield self
+
+
+def _key_of(value: Any) -> Hashable:
+    if isinstance(value, Runner):
+        return value.key
+    return tuple(map(_key_of, value)) if isinstance(value, tuple) else tagged(value)

@@ -14,10 +14,10 @@ from lalite.errors import ConfigurationError
 from lalite.graph.nodes import Leaf, Node, map_nodes
 from lalite.pipeline.run.batch import Batch
 from lalite.pipeline.run.feed import features_for
+from lalite.pipeline.run.guard import guarded, may_write
+from lalite.pipeline.run.one_fit import from_one_fit
 from lalite.pipeline.run.runner import Runner
 from lalite.schemas.datatypes import Needs, needs_of
-
-IN_PLACE_SWITCHES = ("copy", "copy_X", "copy_x")
 
 
 def build(leaf: Leaf) -> Any:
@@ -88,8 +88,11 @@ class Step(Runner):
         X = features_for(needs(self.leaf), batch, self.leaf.spec.name)
         if isinstance(X, pd.DataFrame) and self._was_fitted_on_array():
             X = X.to_numpy()
-        params = self.leaf.params
-        return deepcopy(X) if any(params.get(name) is False for name in IN_PLACE_SWITCHES) else X
+        return guarded(self.leaf, X)
+
+    def target(self, batch: Batch) -> Any:
+        """The batch's target, as a copy if this step's estimator may write into it."""
+        return guarded(self.leaf, batch.y)
 
     def _was_fitted_on_array(self) -> bool:
         fitted = vars(self.estimator) if self.estimator is not None else {}
@@ -100,9 +103,9 @@ class Step(Runner):
         """The weights and groups, as far as the estimator takes them."""
         arguments = {}
         if batch.weight is not None and takes_weights(self.leaf):
-            arguments["sample_weight"] = batch.weight
+            arguments["sample_weight"] = guarded(self.leaf, batch.weight)
         if batch.groups is not None and "groups" in fit_parameters(self.leaf.spec.cls):
-            arguments["groups"] = batch.groups
+            arguments["groups"] = guarded(self.leaf, batch.groups)
         return arguments
 
     def fit(self, batch: Batch) -> "Step":
@@ -111,19 +114,23 @@ class Step(Runner):
                 f"{self.leaf.spec.name} cannot take sample_weight, so the weights would be "
                 "ignored.\nFix: end the pipeline in a step that takes them, or fit without."
             )
+        if shared := from_one_fit(self, batch, build):
+            return self.fitted(shared.estimator, batch.columns)
         estimator = build(self.leaf)
-        estimator.fit(self.features(batch), batch.y, **self.fit_arguments(batch))
+        estimator.fit(self.features(batch), self.target(batch), **self.fit_arguments(batch))
         return self.fitted(estimator, batch.columns)
 
     def fit_transform(self, batch: Batch) -> tuple[Runner, Batch]:
-        estimator, X, arguments = build(self.leaf), self.features(batch), self.fit_arguments(batch)
+        X, y, arguments = self.features(batch), self.target(batch), self.fit_arguments(batch)
         if getattr(X, "shape", ())[1:] == (0,):
             return Skipped(self.leaf), batch
-        if hasattr(estimator, "fit_transform"):
-            output = estimator.fit_transform(X, batch.y, **arguments)
+        if shared := from_one_fit(self, batch, build):
+            estimator, output = shared.estimator, shared.source.output(shared.estimator, X)
+        elif hasattr(estimator := build(self.leaf), "fit_transform"):
+            output = estimator.fit_transform(X, y, **arguments)
         else:
-            estimator.fit(X, batch.y, **arguments)
-            output = estimator.transform(X)
+            estimator.fit(X, y, **arguments)
+            output = estimator.transform(self.features(batch))  # the fit may have written into X
         step = self.fitted(estimator, batch.columns)
         return step, step.emitted(batch, output)
 
@@ -142,6 +149,8 @@ class Step(Runner):
 
     def emitted(self, batch: Batch, output: Any) -> Batch:
         """The batch with this step's output as its features."""
+        if batch.tie and may_write(self.leaf):
+            output = deepcopy(output)  # it may be a buffer that the estimator fills again
         if isinstance(output, pd.DataFrame | pd.Series):
             if batch.index is not None and output.index is not batch.index:
                 output = output.set_axis(batch.index)
