@@ -1,5 +1,6 @@
 """What a tree can do, told before any fit."""
 
+from collections.abc import Iterator
 from copy import deepcopy
 from functools import lru_cache
 from itertools import islice
@@ -7,7 +8,8 @@ from itertools import islice
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, TransformerTags, get_tags
 
-from lalite.graph.nodes import Frozen, Leaf, Node, Seq, Union, edge_leaves, walk
+from lalite.graph.nodes import Choice, Frozen, Leaf, Node, Seq, Union, edge_leaves, walk
+from lalite.pipeline.run.lower import flat_steps, is_no_op
 from lalite.pipeline.run.step import needs, prototype
 
 TRANSFORMING = ("transform", "fit_transform")
@@ -22,13 +24,32 @@ def may_offer(node: Node, method: str) -> bool:
             return method in TRANSFORMING
         case Seq(parts=parts) if method == "inverse_transform":
             return all(may_offer(part, method) for part in parts)
-        case Seq(parts=parts):
-            return may_offer(parts[-1], method)
+        case Seq():
+            return any(may_offer(part, method) for part in _answering(node, method))
         case Leaf():
             names = TRANSFORMING if method == "fit_transform" else [method]
             resamples = node.spec.role == "resampler" and method in TRANSFORMING
             return resamples or any(hasattr(prototype(node), name) for name in names)
     return any(may_offer(option, method) for option in node.inner)
+
+
+def _answering(node: Node, method: str) -> Iterator[Node]:
+    """The last step, then each predictor whose answer the steps after it may pass on."""
+    *leading, last = flat_steps(node)
+    yield last
+    for part in reversed(leading):
+        if not _may_pass_on(last, method):
+            return
+        if may_offer(part, "predict"):
+            yield part
+        last = part
+
+
+def _may_pass_on(node: Node, method: str) -> bool:
+    if isinstance(node, Leaf):
+        return is_no_op(node) or method in node.spec.overlay.get("passesOn", ())
+    passing = (_may_pass_on(part, method) for part in node.inner)
+    return any(passing) if isinstance(node, Choice) else isinstance(node, Seq) and all(passing)
 
 
 def leaf_tags(leaf: Leaf) -> Tags:
@@ -49,7 +70,8 @@ def tags_of(node: Node) -> Tags:
 
 @lru_cache(maxsize=256)
 def _tags_of(node: Node) -> Tags:
-    lasts = [leaf_tags(leaf) for leaf in edge_leaves(node, -1)]
+    ends = _answering(node.body if isinstance(node, Frozen) else node, "predict")
+    lasts = [leaf_tags(leaf) for end in ends for leaf in edge_leaves(end, -1)]
     tags = deepcopy(next((each for each in lasts if each.estimator_type), lasts[0]))
     if may_offer(node, "transform") and not may_offer(node, "predict"):
         tags.transformer_tags = tags.transformer_tags or TransformerTags()
