@@ -1,121 +1,78 @@
-"""Reading a class's hyperparameters from its signature and from scikit-learn's constraints."""
+"""Reading a class's hyperparameters from its signature, its constraints and its docstring."""
 
 import inspect
-import numbers
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
-import numpy as np
-from sklearn.utils import _param_validation as declared
-
+from lalite.schemas.annotations import NULL, annotated_schema, any_of
+from lalite.schemas.checks import BOUNDS, subschemas
+from lalite.schemas.declared import declared_schemas
 from lalite.schemas.hyperparams import Hyperparams, with_default
-from lalite.schemas.values import UNSET, Json, as_json
+from lalite.schemas.values import UNSET, Json
 
-NULL: Json = {"type": "null"}
-NAMED: dict[str, list[Json]] = {
-    "array-like": [{"type": "array"}],
-    "boolean": [{"type": "boolean"}],
-    "verbose": [{"type": "integer", "minimum": 0}, {"type": "boolean"}],
-    "nan": [{"type": "object", "pythonType": "nan"}],
-    "random_state": [
-        {"type": "integer", "minimum": 0, "maximum": 2**32 - 1},
-        {"type": "object", "pythonType": "random_state"},
-        NULL,
-    ],
-    "cv_object": [
-        {"type": "integer", "minimum": 2},
-        {"type": "object", "pythonType": "splitter"},
-        {"type": "array"},
-        NULL,
-    ],
-}
-BY_CLASS: list[tuple[Any, Json]] = [
-    (bool, {"type": "boolean"}),
-    (numbers.Integral, {"type": "integer"}),
-    (float, {"type": "number", "pythonType": "float", "allowInfinity": True}),
-    (numbers.Real, {"type": "number", "allowInfinity": True}),
-    (str, {"type": "string"}),
-    (Mapping, {"type": "object", "pythonType": "dict"}),
-    ((list, tuple, np.ndarray), {"type": "array"}),
-]
+# Constraints and schema files describe these, so using them never waits for a docstring's parse.
+DESCRIBED_LIBRARIES = ("imblearn", "lalite", "sklearn")
+
+
+def _parameters(cls: type) -> Iterator[tuple[inspect.Parameter, type]]:
+    """The constructor's parameters, each with the class that declares it.
+
+    `**kwargs` is taken to reach the base class, whose optional parameters then count too.
+    """
+    owners: list[type] = [base for base in cls.__mro__[:-1] if "__init__" in vars(base)]
+    seen = set()
+    for depth, owner in enumerate(owners):
+        parameters = list(inspect.signature(vars(owner)["__init__"]).parameters.values())[1:]
+        for each in parameters:
+            is_named = each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)
+            if is_named and each.name not in seen and not (depth and each.default is each.empty):
+                seen.add(each.name)
+                yield each, owner
+        if _library(cls) in DESCRIBED_LIBRARIES or not _is_open(owner):
+            return
+
+
+def _library(cls: type) -> str:
+    return cls.__module__.partition(".")[0]
+
+
+def _is_open(cls: type) -> bool:
+    return any(p.kind is p.VAR_KEYWORD for p in inspect.signature(cls).parameters.values())
 
 
 def signature_of(cls: type) -> Hyperparams:
     """The constructor's parameters and defaults, each allowing any value."""
-    parameters = inspect.signature(cls).parameters.values()
-    named = [p for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
+    named = [parameter for parameter, _ in _parameters(cls)]
     defaults = {p.name: p.default for p in named if p.default is not p.empty}
     return Hyperparams(
         {p.name: with_default({}, defaults.get(p.name, UNSET)) for p in named},
         defaults,
-        is_open=any(p.kind is p.VAR_KEYWORD for p in parameters),
+        is_open=_is_open(cls),
     )
 
 
 def extract(cls: type) -> Hyperparams:
     """The types and legal ranges that a class declares. Nothing is marked for tuning."""
-    signature = signature_of(cls)
-    constraints = getattr(cls, "_parameter_constraints", {})
-    return signature.changed(
-        {
-            name: _any_of([branch for c in constraints[name] for branch in _branches(c)])
-            for name in signature.properties
-            if isinstance(constraints.get(name), list)
-        }
-    )
+    declared, schemas = declared_schemas(cls), {}
+    for parameter, owner in _parameters(cls):
+        name, default = parameter.name, parameter.default
+        schema = declared[name] if name in declared else _described(cls, parameter, owner)
+        is_deprecated = isinstance(default, str) and default == "deprecated"
+        schemas[name] = schema | {"deprecated": True} if is_deprecated else schema
+    return signature_of(cls).changed(schemas)
 
 
-def _any_of(branches: list[Json]) -> Json:
-    distinct = [branch for i, branch in enumerate(branches) if branch not in branches[:i]]
-    return distinct[0] if len(distinct) == 1 else {"anyOf": distinct}
+def _described(cls: type, parameter: inspect.Parameter, owner: type) -> Json:
+    """What the annotation allows, unless the docstring is more exact."""
+    constructor = inspect.unwrap(vars(owner)["__init__"])
+    schema = annotated_schema(parameter, getattr(constructor, "__globals__", {}))
+    if _library(cls) not in DESCRIBED_LIBRARIES and not _is_exact(schema):
+        from lalite.schemas.docstrings import parameters_of
+
+        entry = parameters_of(cls).get(parameter.name)
+        if entry and (not schema or _is_exact(entry.schema)):
+            schema = entry.schema
+    return any_of([schema, NULL]) if parameter.default is None else schema
 
 
-def _branches(constraint: Any) -> Iterator[Json]:
-    match constraint:
-        case None:
-            yield NULL
-        case str() if constraint in NAMED:
-            yield from NAMED[constraint]
-        case declared.Hidden():
-            yield from ({**b, "deprecated": True} for b in _branches(constraint.constraint))
-        case declared.Interval():
-            yield _interval(constraint)
-        case declared.Options():
-            yield from _options(constraint.options)
-        case declared.MissingValues():
-            yield from ({"type": "number"}, {"type": "object"})
-            yield from () if constraint.numeric_only else ({"type": "string"}, NULL)
-        case declared.HasMethods() if "fit" in constraint.methods:
-            yield {"type": "object", "pythonType": "operator"}
-        case type():
-            fitting = (schema for kind, schema in BY_CLASS if issubclass(constraint, kind))
-            yield next(fitting, {"type": "object"})
-        case _ if constraint is callable:
-            yield {"type": "object", "pythonType": "callable"}
-        case _:
-            yield {"type": "object"}
-
-
-def _options(options: set[Any]) -> Iterator[Json]:
-    if written := [value for value in map(as_json, options) if value is not UNSET]:
-        yield {"enum": sorted(written, key=str)}
-    if len(written) < len(options):
-        infinite = any(isinstance(option, float) and np.isinf(option) for option in options)
-        only_infinity = {"type": "number", "allowInfinity": True, "exclusiveMinimum": 1e308}
-        yield only_infinity if infinite else {"type": "object"}
-
-
-def _interval(interval: Any) -> Json:
-    schema: Json = {"type": "integer" if interval.type is numbers.Integral else "number"}
-    if interval.type is declared.RealNotInt:
-        schema["pythonType"] = "float"
-    for side, bound, keyword in (
-        ("left", interval.left, "Minimum"),
-        ("right", interval.right, "Maximum"),
-    ):
-        closed = interval.closed in (side, "both")
-        if bound is not None and np.isfinite(bound):
-            schema[keyword.lower() if closed else f"exclusive{keyword}"] = as_json(bound)
-        elif closed:
-            schema["allowInfinity"] = True
-    return schema
+def _is_exact(schema: Json) -> bool:
+    return any(key in part for part in subschemas(schema) for key in ("enum", *BOUNDS))
