@@ -9,9 +9,10 @@ from sklearn.utils import get_tags
 from lalite.graph.nodes import Leaf, Node, pinned, walk
 from lalite.pipeline.run.batch import Batch
 from lalite.pipeline.run.folds import Fold
-from lalite.pipeline.run.step import needs, prototype, takes_weights
+from lalite.pipeline.run.step import prototype, takes_weights
 from lalite.schemas.data.inference import type_of
 from lalite.schemas.data.types import DataType
+from lalite.schemas.datatypes import needs_of
 from lalite.schemas.values import Json
 from lalite.space.forms import Space
 from lalite.space.shaped import compile_for, require_fitting
@@ -24,7 +25,7 @@ def notes_of(leaf: Leaf, methods: tuple[str, ...] = ()) -> Json:
     """A leaf's data notes. With `methods`, also whether it `answers` one of them."""
     stated = leaf.spec.overlay.get("data", {})
     notes = _told_by_tags(leaf) | stated
-    notes |= {"sparse": needs(leaf).sparse, "weights": takes_weights(leaf)}
+    notes |= {"sparse": needs_of(stated, prototype(leaf)).sparse, "weights": takes_weights(leaf)}
     notes["weights"] |= leaf.spec.role != "predictor" and bool(leaf.spec.overlay.get("stateless"))
     if leaf.spec.role == "decision":
         return notes | {"weights": True}

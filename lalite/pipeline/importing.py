@@ -104,7 +104,8 @@ def _changed_params(estimator: Any) -> dict[str, Any]:
     def differs(name: str, value: Any) -> bool:
         if name not in defaults or tagged(value) != tagged(defaults[name]):
             return not known.is_default(name, value)
-        return name in known.stated and known.checks[name].accepts(value)
+        is_other = name in known.stated and not known.is_default(name, value)
+        return is_other and known.checks[name].accepts(value)
 
     return {name: owned(as_nodes(value)) for name, value in values.items() if differs(name, value)}
 

@@ -26,6 +26,7 @@ from lalite.graph.paths import rooted, steps, unnamed
 from lalite.pipeline import importing
 from lalite.pipeline.data_checks import notes_of, require_suited
 from lalite.pipeline.estimator import Estimator, training_batch
+from lalite.pipeline.introspection import OfLeaf, manual_of, signature_of_call
 from lalite.pipeline.run.batch import Batch
 from lalite.pipeline.run.groups import Fork, Kept
 from lalite.pipeline.run.lower import assemble, fitted_steps
@@ -45,6 +46,9 @@ if TYPE_CHECKING:
 
 class Operator(Estimator):
     """An estimator with a schema, or a pipeline of them made with `>>`, `&` and `|`."""
+
+    __doc__ = OfLeaf(manual_of, __doc__)  # type: ignore[assignment]
+    __signature__ = OfLeaf(signature_of_call, None)
 
     @classmethod
     def entry(cls, spec: Spec) -> Self:
@@ -152,7 +156,7 @@ class Operator(Estimator):
         constraint: Any = None,
         **schemas: Any,
     ) -> "Operator":
-        """A new operator with these schemas replaced, these names tuned, and this constraint added."""
+        """A new operator with these schemas replaced, these names tuned, this constraint added."""
         leaf = self._leaf("have its schema customized")
         spec = leaf.spec.customized(relevantToOptimizer, constraint, **schemas)
         if self._is_entry:

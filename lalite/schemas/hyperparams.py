@@ -11,7 +11,7 @@ from jsonschema.exceptions import best_match
 from lalite.errors import SchemaError, did_you_mean
 from lalite.schemas.checks import Check, Validator, subschemas
 from lalite.schemas.domains import Domain
-from lalite.schemas.formulas import Formula, InexpressibleError, assign, formula_of
+from lalite.schemas.formulas import Formula, InexpressibleError, assign, formula_of, names
 from lalite.schemas.tuning import tuned_domains
 from lalite.schemas.values import UNSET, Json, as_json, tagged
 
@@ -83,6 +83,10 @@ class Hyperparams:
         """Whether this is the value that the hyperparameter has when unbound."""
         return tagged(self.defaults.get(name, UNSET)) == tagged(value)
 
+    def allows(self, name: str, value: Any) -> bool:
+        """Whether a value is legal on its own. A default always is."""
+        return self.checks[name].accepts(value) or self.is_default(name, value)
+
     def tuned(self, name: str) -> list[Domain]:
         """The domains worth trying for a hyperparameter."""
         if name not in self._tuned:
@@ -129,6 +133,11 @@ class Hyperparams:
             rules=(*self.rules, *rules),
             search_rules=(*self.search_rules, *search_rules),
         )
+
+    def unguided(self, chosen: Iterable[str]) -> "Hyperparams":
+        """A copy without the search's own rules on the hyperparameters that a user chose for."""
+        kept = (c for c in self.search_constraints if names(c.formula or True).isdisjoint(chosen))
+        return replace(self, search_rules=tuple(constraint.schema for constraint in kept))
 
     def as_library_wants(self, name: str, value: Any) -> Any:
         """JSON has only lists; a hyperparameter whose default is a tuple gets a tuple."""

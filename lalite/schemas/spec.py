@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from pkgutil import resolve_name
 from typing import Any
 
 from lalite.errors import SchemaError, did_you_mean, needs_extra
-from lalite.schemas.hyperparams import Hyperparams, declared_by, well_formed
+from lalite.schemas.hyperparams import Constraint, Hyperparams, declared_by, well_formed
 from lalite.schemas.overlays import FOLDER, overlaid, read_overlay
 from lalite.schemas.values import Json, tagged
 
@@ -47,7 +47,7 @@ class Spec:
         for change in self.customizations:
             change = dict(change)
             relevant, rules = change.pop("relevantToOptimizer", None), change.pop("constraint", ())
-            whole = whole.changed(change, relevant, rules)
+            whole = whole.changed(change, relevant, rules).unguided(change)
         return whole
 
     @cached_property
@@ -68,6 +68,23 @@ class Spec:
     def hook(self, keyword: str) -> Callable[..., Any] | None:
         """The function that the schema file names under `keyword`, if it names one."""
         return resolve_name(self.overlay[keyword]) if keyword in self.overlay else None
+
+    def passes_on(self, name: str) -> bool:
+        """Whether the class hands a keyword that it does not declare to a library that knows it."""
+        known = self.hook("otherNames")
+        return self.hyperparams.is_open and (known is None or name in known())
+
+    def data_notes(self, values: Mapping[str, Any]) -> Json:
+        """The schema file's `data` notes as they are for one configuration."""
+        notes = self.overlay.get("data", {})
+        holding = [when for when, condition in self.conditional_notes if condition.holds(values)]
+        return reduce(noted, holding, notes)
+
+    @cached_property
+    def conditional_notes(self) -> list[tuple[Json, Constraint]]:
+        """Each `when` of the data notes, with its condition."""
+        whens = self.overlay.get("data", {}).get("when", ())
+        return [(when, self.hyperparams.constraint(when["if"])) for when in whens]
 
     def arguments(self, bound: Mapping[str, Any]) -> Json:
         """What the class is called with: the bound values and the stated defaults."""
@@ -121,6 +138,12 @@ class Spec:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return shared_spec, tuple(getattr(self, field.name) for field in fields(self))
+
+
+def noted(notes: Json, when: Json) -> Json:
+    """Data notes with those of a `when` laid over them, key by key."""
+    tables = {key for key in notes.keys() & when.keys() if isinstance(when[key], dict)} - {"if"}
+    return notes | when | {key: notes[key] | when[key] for key in tables}
 
 
 _SHARED: dict[Spec, Spec] = {}

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from hyperopt import hp
-from hyperopt.pyll import Apply, Literal, scope
+from hyperopt.pyll import Apply, Literal, as_apply, scope
 
 from lalite.schemas.domains import Range, Values
 from lalite.space.forms import Const, Dimension, Point, Product, Space, Sum
@@ -48,7 +47,7 @@ def to_hyperopt(space: Space, public: Callable[[Any], Any]) -> Apply:
                 return _call("lalite_point", *map(fold, factors))
             case Sum(cases, weights, label):
                 if label not in shared:
-                    chances = Literal(np.array(weights) / sum(weights))
+                    chances = as_apply([weight / sum(weights) for weight in weights])
                     shared[label] = _call(
                         "hyperopt_param", Literal(label), _call("categorical", chances)
                     )

@@ -57,13 +57,12 @@ def check_leaf(leaf: Leaf) -> bool:
     """True if the operator is valid as it stands, False if only once tuned; else an error."""
     known = leaf.spec.hyperparams
     for name, value in leaf.params.items():
-        if name not in known.properties and not known.is_open:
+        if name not in known.properties and not leaf.spec.passes_on(name):
             raise unknown_hyperparameter(leaf, name)
         if isinstance(value, Schema):
             domains_of(leaf, name)
-        elif name in known.checks and not known.checks[name].accepts(value):
-            if not known.is_default(name, value):
-                raise _illegal_value(leaf, name, value)
+        elif name in known.checks and not known.allows(name, value):
+            raise _illegal_value(leaf, name, value)
     values = leaf.values
     missing = [name for name in known.properties if name not in values]
     if not (leaf.domains or missing) and all(rule.holds(values) for rule in known.constraints):
@@ -160,8 +159,9 @@ def _fixes(leaf: Leaf, rules: list[Constraint]) -> Iterator[str]:
 
         def mends(value: Any, name: str = name) -> bool:
             changed = {**values, name: value}
-            legal = known.is_default(name, value) or known.checks[name].accepts(value)
-            return legal and all(rule.holds(changed) for rule in known.constraints)
+            return known.allows(name, value) and all(
+                rule.holds(changed) for rule in known.constraints
+            )
 
         if name in known.defaults and mends(known.defaults[name]):
             yield f"{name}={known.defaults[name]!r}"

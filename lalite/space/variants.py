@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import product
 
 from lalite.errors import DataError, listed
@@ -14,6 +14,7 @@ from lalite.schemas.data.takes import Bound, problem
 from lalite.schemas.data.types import DataType
 from lalite.schemas.domains import Domain, Range, Values
 from lalite.schemas.formulas import Formula, Test, all_of, any_of, assign, negation
+from lalite.schemas.spec import noted
 from lalite.schemas.values import UNSET, Json
 from lalite.schemas.wording import describe_rule
 from lalite.space.forms import Empty, Space
@@ -69,10 +70,9 @@ class Meeting:
     def _cases(self) -> Iterator[tuple[Formula, list[Json]]]:
         """Each way for the `when` notes to hold or not: its condition, and those that hold."""
         options = []
-        for when in self.notes.get("when", ()):
-            holds = self._settled(
-                formula(self.leaf, self.leaf.spec.hyperparams.constraint(when["if"]))
-            )
+        conditions = (condition for _, condition in self.leaf.spec.conditional_notes)
+        for when, rule in zip(self.notes.get("when", ()), conditions, strict=True):
+            holds = self._settled(formula(self.leaf, rule))
             both = [(holds, [when]), (negation(holds), [])]
             options.append([each for each in both if each[0] is not False])
         for picks in product(*options):
@@ -80,9 +80,7 @@ class Meeting:
                 yield condition, [when for _, whens in picks for when in whens]
 
     def _variants(self, condition: Formula, whens: list[Json]) -> Iterator[Variant]:
-        notes, name = self.notes, self.leaf.spec.name
-        for when in whens:
-            notes = notes | when | {"gives": notes.get("gives", {}) | when.get("gives", {})}
+        notes, name = reduce(noted, whens, self.notes), self.leaf.spec.name
         if reason := problem(name, notes, self.data):
             if reason != problem(name, self.notes, self.data):
                 where = listed(describe_rule(when["if"]) for when in whens)

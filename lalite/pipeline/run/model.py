@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lalite.errors import DataError, did_you_mean, listed
 from lalite.graph.nodes import Leaf, Node
 from lalite.pipeline.data_checks import require_suited
 from lalite.pipeline.run.batch import Batch
 from lalite.pipeline.run.groups import Fork, Kept, joined
 from lalite.pipeline.run.lower import lower
+from lalite.pipeline.run.new_rows import kinds_trained_on, with_columns, with_kinds
 from lalite.pipeline.run.runner import Runner
 from lalite.pipeline.run.step import Step
 from lalite.space.validate import require_trainable
@@ -20,11 +20,12 @@ from lalite.space.validate import require_trainable
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """A fitted runner, with the names and the width of the data that it was trained on."""
+    """A fitted runner, with the names, width and column kinds of the data that it was trained on."""
 
     runner: Runner
     columns: np.ndarray | None = None
     width: int | None = None
+    kinds: tuple[str, ...] | None = None
 
     @classmethod
     def trained_on(cls, runner: Runner, batch: Batch) -> "Model":
@@ -32,8 +33,9 @@ class Model:
         shape = getattr(batch.X, "shape", ())
         if not shape and len(batch) and isinstance(batch.X[0], list | tuple):
             shape = len(batch), len(batch.X[0])
-        is_table = len(shape) == 2
-        return cls(runner, batch.columns if is_table else None, shape[1] if is_table else None)
+        if len(shape) != 2:
+            return cls(runner)
+        return cls(runner, batch.columns, shape[1], kinds_trained_on(batch.X))
 
     @classmethod
     def of_part(cls, runner: Runner) -> "Model":
@@ -58,30 +60,33 @@ class Model:
 
     @cached_property
     def _index(self) -> pd.Index:
-        return pd.Index(self.columns)
+        return pd.Index([] if self.columns is None else self.columns)
 
     def batch(self, X: Any) -> Batch:
         """New rows, with a frame's columns found by name and put in the order of training."""
         if self.columns is None:
             return Batch.of(X)
         if isinstance(X, pd.DataFrame) and X.columns.equals(self._index):
-            return Batch(X, columns=self.columns, index=X.index)
+            frame = with_kinds(X, self._kinds_used) if self.kinds else X
+            return Batch(frame, columns=self.columns, index=X.index)
         batch = Batch.of(X)
-        if isinstance(batch.X, pd.DataFrame) and batch.columns is not None:
-            return Batch.of(self._aligned(batch.X))
-        return batch
+        if not isinstance(batch.X, pd.DataFrame) or batch.columns is None:
+            return batch
+        frame = with_columns(batch.X, self.needed(), self._index)
+        return Batch.of(
+            with_kinds(frame, [*filter(None, self._kinds_used)]) if self.kinds else frame
+        )
 
-    def _aligned(self, frame: pd.DataFrame) -> pd.DataFrame:
-        assert self.columns is not None
+    def needed(self) -> list[str]:
+        """The training columns that the pipeline reads, in order."""
         used = columns_used(self.runner)
-        needed = [name for name in self.columns if used is None or name in used]
-        if missing := [name for name in needed if name not in frame.columns]:
-            unknown = [name for name in frame.columns if name not in self._index]
-            raise DataError(
-                f"The data lacks the column(s) {listed(map(repr, missing))}, which the pipeline was "
-                f"trained on.{did_you_mean(missing[0], unknown)}\nFix: add or rename them."
-            )
-        return frame[needed]
+        return [name for name in self._index if used is None or name in used]
+
+    @cached_property
+    def _kinds_used(self) -> list[str | None]:
+        needed = set(self.needed())
+        pairs = zip(self._index, self.kinds or (), strict=True)
+        return [kind if name in needed else None for name, kind in pairs]
 
     def respond(self, method: str, X: Any) -> Any:
         """The answer of `predict` or a like method."""

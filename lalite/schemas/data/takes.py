@@ -105,8 +105,8 @@ def _of_text(step: str, data: DataType) -> Iterator[str]:
 def _of_table(step: str, notes: Json, data: DataType) -> Iterator[str]:
     if data.width == 0 and notes.get("needsColumns"):
         yield (
-            f"No column reaches {step}: found 0 feature(s) (shape=({data.rows}, 0)) while a minimum "
-            "of 1 is required.\nFix: check which columns the steps before it keep."
+            f"No column reaches {step}: found 0 feature(s) (shape=({data.rows}, 0)) while a "
+            "minimum of 1 is required.\nFix: check which columns the steps before it keep."
         )
     runs, kinds = data.columns, notes.get("kinds", WORD_BY_KIND)
     for kind in (kind for kind in WORD_BY_KIND if kind not in kinds):
@@ -127,7 +127,9 @@ def _of_table(step: str, notes: Json, data: DataType) -> Iterator[str]:
             "Fix: put MinMaxScaler before it."
         )
     cells = data.rows * data.least_width
-    if data.sparse and not notes.get("sparse", True) and LARGEST_DENSE_COPY < cells < math.inf:
+    has_gaps = any(run.gaps for run in runs)
+    stays_sparse = notes.get("sparse", True) and (notes.get("gapsIfSparse", True) or not has_gaps)
+    if data.sparse and not stays_sparse and LARGEST_DENSE_COPY < cells < math.inf:
         yield too_large_for_dense(step, int(cells))
 
 
