@@ -1,0 +1,136 @@
+"""Turning raw columns into plain numbers, whatever their types and gaps."""
+
+from numbers import Integral
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils._param_validation import Interval
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from lalite.algorithms.columnwise import Columnwise
+
+LARGEST = float(np.finfo(np.float32).max)
+
+
+def numbers_of(column: pd.Series) -> np.ndarray:
+    """A column as floats. Durations are seconds, and what is no finite number is NaN."""
+    if column.dtype.kind == "m":
+        column = column.dt.total_seconds()
+    elif column.dtype.kind not in "biuf":
+        column = pd.to_numeric(column.astype(object), errors="coerce")
+    values = column.to_numpy(dtype=float, na_value=np.nan)
+    return np.where(np.abs(values) <= LARGEST, values, np.nan)
+
+
+def labels_of(column: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """Each row's place among the column's distinct values, -1 for a gap, and those as text."""
+    try:
+        places, values = pd.factorize(column)
+    except TypeError:  # lists and dicts have no hash
+        places, values = pd.factorize(column.map(str, na_action="ignore"))
+    return places, list(map(_label, values.tolist()))
+
+
+def _label(value: Any) -> str:
+    # One gap turns a column of integers into floats, which must stay the same categories.
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+class AsNumbers(OneToOneFeatureMixin, Columnwise):
+    """Read each column as floats. Infinities, and text that is no number, become gaps."""
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Note the columns."""
+        self._frame(X, reset=True)
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """An array of floats."""
+        frame = self._frame(X, reset=False)
+        values = np.empty(frame.shape)
+        for position, (_, column) in enumerate(frame.items()):
+            values[:, position] = numbers_of(column)
+        return values
+
+
+class CategoryCodes(OneToOneFeatureMixin, Columnwise):
+    """Number each column's categories from 1, commonest first. A gap is a category too.
+
+    Parameters
+    ----------
+    max_categories : int or None, default=None
+        How many categories of a column get a code of their own. The rest, and those that
+        training never met, share the code 0.
+    """
+
+    _parameter_constraints: ClassVar = {
+        "max_categories": [Interval(Integral, 1, None, closed="left"), None]
+    }
+
+    def __init__(self, max_categories: int | None = None) -> None:
+        self.max_categories = max_categories
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """List each column's categories; None stands for a gap."""
+        self.categories_: list[list[str | None]] = []
+        for _, column in self._frame(X, reset=True).items():
+            places, labels = labels_of(column)
+            counts = np.bincount(places + 1)
+            commonest = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+            named = [None, *labels]
+            self.categories_.append([named[i] for i in commonest[: self.max_categories]])
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """An array of integer codes."""
+        frame = self._frame(X, reset=False)
+        codes = np.empty(frame.shape, dtype=np.int32)
+        for position, known in enumerate(self.categories_):
+            places, labels = labels_of(frame.iloc[:, position])
+            code_of = {label: code for code, label in enumerate(known, start=1)}
+            codes[:, position] = np.take([code_of.get(each, 0) for each in [*labels, None]], places)
+        return codes
+
+
+class SoftScaler(TransformerMixin, BaseEstimator):
+    """Centre and scale each column robustly, bend outliers in, and mark the gaps.
+
+    A gap becomes the median. Each column that had gaps in training gets a second one that says
+    where. The smooth clipping is that of RealMLP (Holzmüller, Grinsztajn and Steinwart, 2024).
+    """
+
+    LIMIT = 4.0
+    MOST_ROWS = 20_000  # enough to place a quantile
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Find each column's median and spread."""
+        X = validate_data(self, X, dtype=float, ensure_all_finite="allow-nan")
+        gaps = np.isnan(X)
+        self.gappy_ = np.flatnonzero(gaps.any(axis=0))
+        sample = pd.DataFrame(X[:: 1 + len(X) // self.MOST_ROWS])
+        low, centre, high = sample.quantile([0.02, 0.5, 0.98]).fillna(0).to_numpy()
+        # A column that is nearly constant has no spread between the quantiles.
+        spread = np.where(high > low, high - low, np.ptp(np.where(gaps, centre, X), axis=0))
+        self.center_, self.scale_ = centre, np.where(spread > 0, spread / 3, 1.0)
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Values between -4 and 4, then the marks of gaps."""
+        check_is_fitted(self)
+        X = validate_data(self, X, reset=False, dtype=float, ensure_all_finite="allow-nan")
+        gaps = np.isnan(X)
+        scaled = np.where(gaps, 0.0, (X - self.center_) / self.scale_)
+        return np.hstack([scaled / np.hypot(1, scaled / self.LIMIT), gaps[:, self.gappy_]])
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """The input's names, then those of the marks."""
+        names = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
+        return np.array([*names, *(f"{name}_missing" for name in names[self.gappy_])], object)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags

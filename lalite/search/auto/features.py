@@ -1,0 +1,121 @@
+"""The steps that turn each role of column into numbers, for each family of model."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.feature_extraction.text import CountVectorizer
+
+from lalite import ops
+from lalite.algorithms.tables import one_column
+from lalite.pipeline.makers import make_pipeline, make_union
+from lalite.pipeline.operator import Operator
+from lalite.search.auto.roles import FEW_CATEGORIES, Roles
+
+DATE_PARTS = ["elapsed_days", "month", "day", "weekday", "hour"]
+MOST_LISTED = 12  # more columns than this are named by what they leave out, if that is shorter
+MOST_NAMES = 5000
+MOST_WORDS = 30_000
+MOST_TOPICS = 32
+MOST_SPLINED_COLUMNS = 100
+MOST_SPLINED_CELLS = 5_000_000
+MOST_ENCODED_CLASSES = 20
+FEWEST_ENCODED_ROWS = 20  # of the commonest class, as the encoder cuts folds of its own
+
+
+@dataclass(frozen=True)
+class Features:
+    """Builds the front of a pipeline. Branches that two fronts share are fitted once."""
+
+    frame: pd.DataFrame
+    roles: Roles
+    y: np.ndarray
+    classifies: bool
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether no column can tell anything about the target."""
+        return len(self.roles["unused"]) == self.frame.shape[1]
+
+    @property
+    def has_vocabulary(self) -> bool:
+        """Whether some column holds words or many names, which a linear model weighs one by one."""
+        return bool(self.roles["text"] or self.roles["name"])
+
+    def for_trees(self) -> Operator:
+        """Numbers as they are, gaps included, and few columns for everything else."""
+        means = self._target_means()
+        few = self._one_hot() | means if means is not None else self._one_hot()
+        many = [] if means is None else [(ops.NoOp() & means) >> ops.Concat()]
+        return _joined(
+            self._branch(["number", "level"], ops.AsNumbers()),
+            self._branch(["date"], ops.DateParts(parts=DATE_PARTS)),
+            self._branch(["category"], ops.CategoryCodes(), few),
+            self._branch(["name"], ops.CategoryCodes(), *many),
+            *(self._topics(column) for column in self.roles["text"]),
+        )
+
+    def scaled(self, sparse: bool) -> Operator:
+        """Columns of one scale with no gaps. If `sparse`, each word and name has its own."""
+        scale, means, texts = ops.SoftScaler(), self._target_means(), self.roles["text"]
+        if sparse:
+            names = [ops.CategoryCodes(max_categories=MOST_NAMES), ops.OneHotEncoder()]
+        elif means is None:
+            names = [ops.CategoryCodes(max_categories=FEW_CATEGORIES), self._one_hot()]
+        else:
+            names = [ops.CategoryCodes(), means, scale]
+        return _joined(
+            self._branch(["number"], ops.AsNumbers(), scale, *self._curves()),
+            self._branch(["level"], ops.AsNumbers(), scale),
+            self._branch(["date"], ops.DateParts(parts=DATE_PARTS, cyclic=True), scale),
+            self._branch(["category"], ops.CategoryCodes(), self._one_hot()),
+            self._branch(["name"], *names),
+            *(self._words(text) if sparse else self._topics(text) >> scale for text in texts),
+        )
+
+    def _branch(self, roles: list[str], *steps: Operator) -> Operator | None:
+        chosen = {column for role in roles for column in self.roles[role]}
+        if not chosen:
+            return None
+        by_name = isinstance(next(iter(chosen)), str)
+        columns = list(self.frame.columns if by_name else range(self.frame.shape[1]))
+        kept = [column for column in columns if column in chosen]
+        dropped = [column for column in columns if column not in chosen]
+        if len(kept) > max(MOST_LISTED, len(dropped)):
+            return make_pipeline(ops.Project(drop_columns=dropped), *steps)
+        return make_pipeline(ops.Project(columns=kept), *steps)
+
+    def _curves(self) -> list[Operator]:
+        columns = len(self.roles["number"])
+        if columns > MOST_SPLINED_COLUMNS or columns * len(self.y) > MOST_SPLINED_CELLS:
+            return []
+        splines = ops.SplineTransformer(n_knots=6, degree=2)
+        return [ops.NoOp() | ((ops.NoOp() & splines) >> ops.Concat())]
+
+    def _one_hot(self) -> Operator:
+        return ops.OneHotEncoder(sparse_output=False)
+
+    def _target_means(self) -> Operator | None:
+        """Each category's mean target, out of fold; None where the rows or classes forbid it."""
+        counts = pd.Series(self.y).value_counts().to_numpy() if self.classifies else [len(self.y)]
+        if counts[0] < FEWEST_ENCODED_ROWS or len(counts) > MOST_ENCODED_CLASSES:
+            return None
+        kind = "auto" if self.classifies else "continuous"
+        return ops.TargetEncoder(smooth=10.0, target_type=kind)
+
+    def _words(self, column: Any) -> Operator:
+        weights = ops.Tfidf(max_features=MOST_WORDS, ngram_range=(1, 2), sublinear_tf=True)
+        return ops.Project(columns=[column]) >> weights
+
+    def _topics(self, column: Any) -> Operator:
+        texts = self.frame[column] if isinstance(column, str) else self.frame.iloc[:, column]
+        sample = one_column(texts.dropna().iloc[:200].map(str))
+        words = len(CountVectorizer().fit(sample).vocabulary_)
+        topics = max(1, min(MOST_TOPICS, words // 3, len(sample) // 3))
+        return self._words(column) >> ops.TruncatedSVD(n_components=topics, n_iter=2)
+
+
+def _joined(*branches: Operator | None) -> Operator:
+    present = [branch for branch in branches if branch is not None]
+    return present[0] if len(present) == 1 else make_union(*present) >> ops.Concat()
