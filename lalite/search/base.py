@@ -1,128 +1,173 @@
 """What every search is: a scikit-learn estimator around the loop."""
 
-from collections.abc import Callable
-from typing import Any, Self
+import warnings
+from collections import Counter
+from contextlib import ExitStack, closing
+from functools import partial
+from typing import Any, ClassVar, Self
 
-import pandas as pd
-from sklearn.base import BaseEstimator
-from sklearn.utils import Tags
-from sklearn.utils.metaestimators import available_if
 from tqdm.auto import tqdm
 
-from lalite.errors import ConfigurationError
-from lalite.graph.nodes import Node
-from lalite.pipeline.estimator import NotFittedError, training_batch
+from lalite.errors import ConfigurationError, SearchError
+from lalite.graph.nodes import Frozen, Leaf, Node, walk
+from lalite.pipeline.estimator import training_batch
 from lalite.pipeline.importing import node_of
 from lalite.pipeline.operator import Operator
-from lalite.pipeline.run.model import train
+from lalite.pipeline.run.batch import Batch
+from lalite.pipeline.run.folds import cut_folds
+from lalite.pipeline.run.model import Model, train
 from lalite.pipeline.search_space import SearchSpace, seed_from
-from lalite.pipeline.traits import may_offer, tags_of
+from lalite.pipeline.traits import is_classifier
 from lalite.search import results
-from lalite.search.loop import run_trials
+from lalite.search.clock import Clock
+from lalite.search.evaluation import Evaluator
+from lalite.search.fitted import FittedSearch
+from lalite.search.guesses import proposal_for
+from lalite.search.heard import listening
+from lalite.search.interrupts import insisting_on_interrupts
+from lalite.search.journal import Journal
+from lalite.search.loop import Run
+from lalite.search.proposals import Proposals
+from lalite.search.several_metrics import scorers_for
 from lalite.search.strategy import Strategy
 from lalite.search.task import Task
+from lalite.search.workers.limits import Unanswered
+from lalite.search.workers.pool import open_pool
 
 DEFAULT_TRIALS = 50
 
 
-def delegated(method: str) -> Any:
-    """A method that the best estimator answers, if it can."""
+class Search(FittedSearch):
+    """Tries configurations of a planned pipeline, and trains the best on all the rows.
 
-    def is_offered(search: "Search") -> bool:
-        if "best_estimator_" in vars(search):
-            return hasattr(search.best_estimator_, method)
-        return may_offer(search.planned(), method)
+    A kind of search defines `strategy`, and may override any other method above `fit`.
+    """
 
-    def answer(self: "Search", *args: Any, **kwargs: Any) -> Any:
-        self.require_fit()
-        call: Callable[..., Any] = getattr(self.best_estimator_, method)
-        return call(*args, **kwargs)
+    evaluator_class: ClassVar[Any] = Evaluator
+    races_by_default: ClassVar[bool] = True
 
-    answer.__name__, answer.__doc__ = method, f"The best estimator's `{method}`."
-    return available_if(is_offered)(answer)
-
-
-class Search(BaseEstimator):
-    """Tries configurations of a planned pipeline, and trains the best on all the rows."""
-
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        max_evals: int | None = None,
-        cv: Any = None,
-        scoring: Any = None,
-        random_state: Any = None,
-        progress: bool | None = None,
-    ) -> None:
-        self.estimator = estimator
-        self.max_evals = max_evals
-        self.cv = cv
-        self.scoring = scoring
-        self.random_state = random_state
-        self.progress = progress
-
-    def strategy(self, space: SearchSpace, seed: int) -> Strategy:
+    def strategy(self, space: SearchSpace, task: Task, clock: Clock) -> Strategy:
         """A new strategy for one run."""
         raise NotImplementedError
 
-    def planned(self) -> Node:
-        """The tree to search."""
-        return node_of(self.estimator)
+    def problem(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> tuple[Node, Batch]:
+        """The tree to search, and the data."""
+        planned = self.planned()
+        return planned, training_batch(planned, X, y, sample_weight, groups)
 
-    def fit(self, X: Any, y: Any = None, groups: Any = None, sample_weight: Any = None) -> Self:
+    def task(self, planned: Node, batch: Batch, seed: int) -> Task:
+        """The folds and the scorer, which are checked here, before any trial."""
+        scorer, metrics = scorers_for(self.scoring, self.refit, planned)
+        folds = cut_folds(self.cv, batch, is_classifier(planned), seed)
+        if not folds:
+            raise ConfigurationError(
+                "cv gave no folds.\nFix: pass a splitter or a list; a generator serves only once."
+            )
+        racing = self.races_by_default if self.racing is None else self.racing
+        return Task(
+            batch, folds, scorer, seed, metrics, racing, int(min(self.cache_mb, 2**40) * 2**20)
+        )
+
+    def guesses(self) -> list[Node]:
+        """The pipelines to try first."""
+        return [node_of(guess) for guess in self.warm_start or ()]
+
+    def trial_limit(self, strategy: Strategy) -> int | None:
+        """How many trials there may be."""
+        is_capped = strategy.is_sampler and self.max_opt_time is None
+        return self.max_evals or (DEFAULT_TRIALS if is_capped else None)
+
+    def needs_isolation(self) -> bool:
+        """Whether even a single trial at a time runs in a worker, where it can be killed."""
+        return self.max_opt_time is not None or self.max_eval_time is not None
+
+    def finish(self, run: Run) -> Operator:
+        """The best estimator: the best trial's tree, trained on all the rows."""
+        node = self.best_pipeline_.node
+        try:
+            model, heard = run.call(_refit, node)
+        except Unanswered as end:
+            raise SearchError(
+                f"The best pipeline could not be trained on all the rows. {end}\n"
+                "Fix: the trials are kept, so call search.best_pipeline_.fit(X, y) yourself."
+            ) from None
+        self.warnings_ = dict(Counter(self.warnings_) + Counter(heard))
+        return Operator.of(node, model)
+
+    def fit(
+        self, X: Any = None, y: Any = None, groups: Any = None, sample_weight: Any = None
+    ) -> Self:
         """Run the trials, then train the best configuration."""
-        if self.max_evals is not None and self.max_evals < 1:
-            raise ConfigurationError(f"max_evals must be at least 1, but is {self.max_evals!r}.")
-        planned, seed = self.planned(), seed_from(self.random_state)
-        batch = training_batch(planned, X, y, sample_weight, groups)
-        task = Task.of(planned, batch, self.cv, self.scoring, seed)
-        self.space_ = SearchSpace.for_training(planned, batch, task.folds, self.scoring)
-        strategy = self.strategy(self.space_, seed)
-        limit = self.max_evals or (DEFAULT_TRIALS if strategy.is_sampler else None)
-        hidden = None if self.progress is None else not self.progress
-        running = run_trials(self.space_, strategy, task, limit)
-        self.trials_ = list(tqdm(running, total=limit, unit="trial", disable=hidden))
-        self.scorer_ = task.scorer
-        self.cv_results_ = results.cv_results(self.trials_, len(task.folds))
-        self.best_index_ = results.best_index(self.trials_)
-        best = self.trials_[self.best_index_]
-        self.best_score_, self.best_params_ = best.outcome.score, results.params_of(best)
-        self.best_estimator_ = Operator.of(best.node, train(best.node, batch))
+        self.check_options()
+        clock = Clock(self.max_opt_time, self.max_eval_time)
+        for name in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, name)
+        with ExitStack() as stack:
+            check_interrupt = stack.enter_context(insisting_on_interrupts())
+            journal = stack.enter_context(closing(Journal(self.journal))) if self.journal else None
+            run = self._start(*self.problem(X, y, sample_weight, groups), clock, journal, stack)
+            hidden = None if self.progress is None else not self.progress
+            bar = tqdm(total=run.limit, initial=len(run.trials), unit="trial", disable=hidden)
+            with bar:
+                try:
+                    for trial in run.new_trials(check_interrupt):
+                        if journal:
+                            journal.append(trial)
+                        if run.best:
+                            bar.set_postfix_str(f"best={run.best.score:.4g}", refresh=False)
+                        bar.update()
+                finally:
+                    self.keep_results(run.trials, run.task)
+            results.require_success(self.trials_, self.max_opt_time)
+            if self.refit:
+                best = self.finish(run)
+                check_interrupt()
+                self.best_estimator_ = best
+        if self.warnings_:
+            warnings.warn(results.digest(self.warnings_), results.SearchWarning, stacklevel=2)
         return self
 
-    def require_fit(self) -> None:
-        """Refuse a search that has not run."""
-        if "best_estimator_" not in vars(self):
-            name = type(self).__name__
-            raise NotFittedError(f"This {name} is not fitted yet.\nFix: call fit(X, y) first.")
+    def _start(
+        self, planned: Node, batch: Batch, clock: Clock, journal: Journal | None, stack: ExitStack
+    ) -> Run:
+        seed = seed_from(self.random_state)
+        task = self.task(planned, batch, journal.seed(self.random_state, seed) if journal else seed)
+        space = self.space_ = SearchSpace.for_training(
+            planned, batch, task.folds, task.scorer.source
+        )
+        guesses = [proposal_for(space, guess) for guess in self.guesses()]
+        strategy = self.strategy(space, task, clock)
+        stack.callback(strategy.close)
+        make = partial(_prepared, self.evaluator_class, task, planned)
+        pool = open_pool(make, self.n_jobs, self.client, self.needs_isolation(), _shared(planned))
+        stack.callback(pool.close)
+        proposals = Proposals(space, strategy, task.seed, guesses)
+        limit, family = self.trial_limit(strategy), self.evaluator_class.family
+        run = Run(space.form, strategy, proposals, task, pool, clock, limit, family)
+        run.resume(journal.start(space, task, guesses) if journal else ())
+        return run
 
-    def summary(self) -> pd.DataFrame:
-        """One row for each trial, in order: status, score, seconds, pipeline and error."""
-        if "trials_" not in vars(self):
-            self.require_fit()
-        return results.summary(self.trials_)
 
-    predict = delegated("predict")
-    predict_proba = delegated("predict_proba")
-    predict_log_proba = delegated("predict_log_proba")
-    decision_function = delegated("decision_function")
-    transform = delegated("transform")
+def _prepared(evaluator_class: Any, task: Task, planned: Node) -> Any:
+    """An evaluator, with the operators' libraries loaded so that no trial's time pays for that."""
+    for node in walk(planned):
+        if isinstance(node, Leaf):
+            node.spec.hyperparams  # noqa: B018
+    return evaluator_class(task)
 
-    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
-        """The best estimator's score by the search's own scorer."""
-        self.require_fit()
-        weights = {} if sample_weight is None else {"sample_weight": sample_weight}
-        return float(self.scorer_(self.best_estimator_, X, y, **weights))
 
-    def __getattr__(self, name: str) -> Any:
-        if name in ("classes_", "n_features_in_", "feature_names_in_"):
-            self.require_fit()
-            return getattr(self.best_estimator_, name)
-        return object.__getattribute__(self, name)
+def _shared(planned: Node) -> list[Any]:
+    """What the trials' trees have in common and know by identity, or is costly to send."""
+    found: list[Any] = []
+    for node in walk(planned):
+        if isinstance(node, Frozen):
+            found.append(node.fit)
+        elif isinstance(node, Leaf):
+            found += [node.spec, node.spec.own_class, *node.params.values()]
+    return [each for each in found if not isinstance(each, str | int | float | None)]
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return "best_estimator_" in vars(self)
 
-    def __sklearn_tags__(self) -> Tags:
-        return tags_of(self.planned())
+def _refit(evaluator: Evaluator, node: Node) -> tuple[Model, list[str]]:
+    with listening() as heard:
+        model = train(node, evaluator.task.batch)
+    return model, heard

@@ -9,9 +9,12 @@ import numpy as np
 from hyperopt import tpe
 
 from lalite.pipeline.search_space import SearchSpace
-from lalite.schemas.domains import Range, Values
 from lalite.search.base import Search
+from lalite.search.clock import Clock
 from lalite.search.strategy import Strategy
+from lalite.search.task import Task
+from lalite.search.trial import Trial
+from lalite.space.decisions import answers, decisions, range_of
 from lalite.space.draw import Decision, at_random, draw, locate
 from lalite.space.forms import Point, Space, Sum
 
@@ -22,63 +25,70 @@ STARTUP_TRIALS, CANDIDATES, GAMMA, PRIOR_WEIGHT = 20, 24, 0.25, 1.0
 class Parzen(Strategy):
     """Picks, for each decision, the candidate that is likeliest among good trials over bad ones."""
 
-    def __init__(self, space: Space, seed: int) -> None:
-        self._space = space
-        self._at_random = at_random(random.Random(seed + 1))
-        self._rng = np.random.default_rng(seed)
+    def __init__(self, space: Space) -> None:
+        self._space, self._decisions = space, decisions(space)
         self._losses: list[float] = []
-        self._answers: dict[str, list[tuple[int, Any]]] = defaultdict(list)
+        # By label: the trials that made the decision, and the position or index that each took.
+        self._history: dict[str, tuple[list[int], list[float]]] = defaultdict(lambda: ([], []))
 
-    def tell(self, point: Point, score: float) -> None:
-        for label, answer in (locate(self._space, point) or {}).items():
-            self._answers[label].append((len(self._losses), answer))
+    def tell(self, trial: Trial) -> None:
+        if (trace := locate(self._space, trial.point)) is None:
+            return
+        for label, answer in trace.items():
+            trials, taken = self._history[label]
+            domain = range_of(decision := self._decisions[label])
+            trials.append(len(self._losses))
+            taken.append(domain.position(answer) if domain else answers(decision).index(answer))
+        score = trial.outcome.score
         self._losses.append(math.inf if math.isnan(score) else -score)
 
-    def ask(self) -> Point:
+    def ask(self, rng: random.Random) -> Point:
         if len(self._losses) < STARTUP_TRIALS:
-            return draw(self._space, self._at_random)
+            return draw(self._space, at_random(rng))
+        generator = np.random.default_rng(rng.getrandbits(64))
         few = min(math.ceil(GAMMA * math.sqrt(len(self._losses))), tpe.DEFAULT_LF)
-        best = set(np.argsort(self._losses, kind="stable")[:few].tolist())
+        is_good = np.zeros(len(self._losses), dtype=bool)
+        is_good[np.argsort(self._losses, kind="stable")[:few]] = True
 
         def decide(decision: Decision) -> Any:
-            answers = self._answers[decision.label]
-            good = [answer for trial, answer in answers if trial in best]
-            bad = [answer for trial, answer in answers if trial not in best]
-            if isinstance(decision, Sum):
-                return self._index(np.array(decision.weights), good, bad)
-            if isinstance(domain := decision.domain, Values):
-                indices = ([domain.index(value) for value in side] for side in (good, bad))
-                return domain.values[self._index(np.ones(domain.size), *indices)]
-            return self._number(domain, good, bad)
+            trials, taken = self._history[decision.label]
+            chosen, seen = is_good[trials], np.array(taken)
+            good, bad = seen[chosen], seen[~chosen]
+            if domain := range_of(decision):
+                return domain.tidy(domain.at(_position(good, bad, generator)))
+            listed = answers(decision)
+            prior = decision.weights if isinstance(decision, Sum) else np.ones(listed.size)
+            return listed.values[_index(np.array(prior), good, bad, generator)]
 
         return draw(self._space, decide)
 
-    def _index(self, prior: np.ndarray, good: list[int], bad: list[int]) -> int:
-        def chances(seen: list[int]) -> np.ndarray:
-            weights = tpe.linear_forgetting_weights(len(seen), tpe.DEFAULT_LF)
-            counts = np.bincount(np.array(seen, dtype=int), weights, len(prior))
-            smoothed = counts + PRIOR_WEIGHT * len(prior) * prior / prior.sum()
-            return np.asarray(smoothed / smoothed.sum())
 
-        below, above = chances(good), chances(bad)
-        candidates = self._rng.choice(len(prior), CANDIDATES, p=below)
-        return int(candidates[np.argmax(below[candidates] / above[candidates])])
+def _index(prior: np.ndarray, good: np.ndarray, bad: np.ndarray, rng: np.random.Generator) -> int:
+    def chances(seen: np.ndarray) -> np.ndarray:
+        weights = tpe.linear_forgetting_weights(len(seen), tpe.DEFAULT_LF)
+        counts = np.bincount(seen.astype(int), weights, len(prior))
+        smoothed = counts + PRIOR_WEIGHT * len(prior) * prior / prior.sum()
+        return np.asarray(smoothed / smoothed.sum())
 
-    def _number(self, domain: Range, good: list[float], bad: list[float]) -> Any:
-        below, above = (
-            tpe.adaptive_parzen_normal([domain.position(v) for v in side], PRIOR_WEIGHT, 0.5, 1.0)
-            for side in (good, bad)
-        )
-        candidates = tpe.GMM1(*below, low=0, high=1, rng=self._rng, size=(CANDIDATES,))
-        gain = tpe.GMM1_lpdf(candidates, *below, 0, 1) - tpe.GMM1_lpdf(candidates, *above, 0, 1)
-        return domain.tidy(domain.at(float(candidates[np.argmax(gain)])))
+    below, above = chances(good), chances(bad)
+    candidates = rng.choice(len(prior), CANDIDATES, p=below)
+    return int(candidates[np.argmax(below[candidates] / above[candidates])])
+
+
+def _position(good: np.ndarray, bad: np.ndarray, rng: np.random.Generator) -> float:
+    below, above = (tpe.adaptive_parzen_normal(seen, PRIOR_WEIGHT, 0.5, 1) for seen in (good, bad))
+    # hyperopt's bounded sampler loops in Python; dropping what falls outside draws the same.
+    drawn = tpe.GMM1(*below, rng=rng, size=(4 * CANDIDATES,))
+    candidates = drawn[(drawn >= 0) & (drawn < 1)][:CANDIDATES]
+    gain = tpe.GMM1_lpdf(candidates, *below) - tpe.GMM1_lpdf(candidates, *above)
+    return float(candidates[np.argmax(gain)])
 
 
 class Hyperopt(Search):
     """Search with hyperopt's TPE."""
 
-    def strategy(self, space: SearchSpace, seed: int) -> Strategy:
-        return Parzen(space.form, seed)
+    def strategy(self, space: SearchSpace, task: Task, clock: Clock) -> Strategy:
+        return Parzen(space.form)
 
 
 class HyperoptClassifier(Hyperopt):
