@@ -70,6 +70,11 @@ class ReadableClassifier(ClassifierMixin, BaseEstimator):
         unnamed = (f"x{i}" for i in range(self.n_features_in_))
         return list(getattr(self, "feature_names_in_", unnamed))
 
+    def _verdict(self, label: Any, counts: np.ndarray) -> str:
+        """A class with its training rows and, if it makes any, its errors: "yes (7/2)"."""
+        size, errors = round(counts.sum(), 2), round(counts.sum() - counts[label], 2)
+        return f"{self.classes_[label]} ({size:.12g}{f'/{errors:.12g}' if errors else ''})"
+
     def predict(self, X: Any) -> np.ndarray:
         """The likeliest class of each row."""
         likeliest = self.predict_proba(X).argmax(axis=1)

@@ -148,6 +148,4 @@ class J48(ReadableClassifier):
         return enumerate((f"{names[column]} {answer}" for answer in answers), tree.first[node])
 
     def _leaf_text(self, tree: Tree, node: int) -> str:
-        counts, label = tree.counts[node], self.probabilities_[node].argmax()
-        size, errors = round(counts.sum(), 2), round(counts.sum() - counts[label], 2)
-        return f"{self.classes_[label]} ({size:.12g}{f'/{errors:.12g}' if errors else ''})"
+        return self._verdict(self.probabilities_[node].argmax(), tree.counts[node])

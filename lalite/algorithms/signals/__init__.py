@@ -1,0 +1,1 @@
+"""Recordings: cutting them into windows, and merging the windows' answers."""
