@@ -10,7 +10,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from lalite.algorithms.tables import dense, one_column
 from lalite.graph.nodes import Frozen, Leaf, Node, Seq, Union
-from lalite.graph.paths import steps
+from lalite.graph.paths import kind_name, steps
 from lalite.pipeline.operator import Operator
 from lalite.pipeline.run.batch import Batch
 from lalite.pipeline.run.groups import Kept, joined
@@ -24,7 +24,7 @@ from lalite.space.validate import require_trainable
 def export(node: Node, model: Model | None) -> Pipeline:
     """A `Pipeline` that gives the same answers. It shares nothing with the operator."""
     require_trainable(node)
-    exported = _Exporter().node(node, model.runner if model else None, is_last=True)
+    exported = _Exporter().alone(node, model.runner if model else None, is_last=True)
     return exported if isinstance(exported, Pipeline) else _pipeline(Seq((node,)), [exported])
 
 
@@ -47,6 +47,13 @@ class _Exporter:
 
     def __init__(self) -> None:
         self._may_be_sparse = False
+
+    def alone(self, node: Node, fitted: Runner | None, is_last: bool) -> Any:
+        """A node that is no step of a sequence, with whatever must be done before it."""
+        name = kind_name(node)
+        before = self._preparation(name, node) if isinstance(node, Leaf) else []
+        exported = self.node(node, fitted, is_last)
+        return Pipeline([*before, (name, exported)]) if before else exported
 
     def node(self, node: Node, fitted: Runner | None, is_last: bool) -> Any:
         if not _has_counterpart(node, is_last):
@@ -72,7 +79,7 @@ class _Exporter:
         before, after, branches = self._may_be_sparse, False, []
         for (name, step), runner in parts:
             self._may_be_sparse = before
-            branches.append((name, self.node(step, runner, is_last=False)))
+            branches.append((name, self.alone(step, runner, is_last=False)))
             after |= self._may_be_sparse
         self._may_be_sparse = after
         return FeatureUnion(branches)

@@ -33,6 +33,7 @@ from lalite.pipeline.run.lower import assemble, fitted_steps
 from lalite.pipeline.run.model import Model
 from lalite.pipeline.run.step import Step
 from lalite.pipeline.traits import may_offer
+from lalite.schemas.catalogue import catalogue
 from lalite.schemas.data.json_form import input_schema, output_schema
 from lalite.schemas.named_values import HyperparametersOf, ValuesOf, bound_by
 from lalite.schemas.spec import Spec
@@ -43,12 +44,18 @@ from lalite.space.validate import check_leaf, check_tree, is_trainable
 if TYPE_CHECKING:
     from lalite.pipeline.search_space import SearchSpace
 
+NO_OP = Leaf(catalogue()["NoOp"])
+
 
 class Operator(Estimator):
     """An estimator with a schema, or a pipeline of them made with `>>`, `&` and `|`."""
 
     __doc__ = OfLeaf(manual_of, __doc__)  # type: ignore[assignment]
     __signature__ = OfLeaf(signature_of_call, None)
+
+    def __init__(self) -> None:
+        """scikit-learn builds estimators with no arguments; such an operator is `NoOp()`."""
+        self._node = NO_OP
 
     @classmethod
     def entry(cls, spec: Spec) -> Self:

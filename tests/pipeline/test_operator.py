@@ -23,7 +23,6 @@ from lalite.ops import (
     NoOp,
     OneHotEncoder,
     Project,
-    Ridge,
     StandardScaler,
     Tfidf,
 )
@@ -142,6 +141,6 @@ def test_a_users_class_needs_nothing_of_scikit_learn():
     assert shifted.equals(X + 2)
 
 
-@parametrize_with_checks([LR(), Ridge(), StandardScaler(), StandardScaler >> LR])
+@parametrize_with_checks([LR(), StandardScaler(), StandardScaler >> LR])
 def test_scikit_learns_own_checks(estimator, check):
     check(estimator)

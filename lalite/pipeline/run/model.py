@@ -20,7 +20,7 @@ from lalite.space.validate import require_trainable
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """A fitted runner, with the names, width and column kinds of the data that it was trained on."""
+    """A fitted runner, with the names, width and column kinds of its training data."""
 
     runner: Runner
     columns: np.ndarray | None = None
@@ -52,7 +52,9 @@ class Model:
         own = {"feature_names_in_": self.columns, "n_features_in_": self.width}
         if own.get(name) is not None:
             return (own[name],)
-        shown = name not in own and (name == "classes_" or isinstance(node, Leaf))
+        # Copies share a fit, so nothing that would change it is shown.
+        is_hidden = name in own or name.startswith(("partial_fit", "set_"))
+        shown = not is_hidden and (name == "classes_" or isinstance(node, Leaf))
         is_hyperparameter = isinstance(node, Leaf) and name in node.spec.hyperparams.properties
         if shown and not is_hyperparameter and hasattr(self.runner.final, name):
             return (getattr(self.runner.final, name),)
