@@ -71,8 +71,10 @@ def _of_features(step: str, notes: Json, data: DataType) -> Iterator[str]:
     form = notes.get("form", "table")
     if form in ("any", "series") or data.form is None:
         return
-    fitting = {"images": ("images", "arrays"), "recordings": ("recordings", "arrays")}
-    if data.form not in fitting.get(form, ("table",)):
+    fitting = [form, "arrays"] if form in ("images", "recordings") else ["table"]
+    if form == "recordings" and all(run.kind == "number" for run in data.columns):
+        fitting.append("table")  # each row is a recording of one channel
+    if data.form not in fitting:
         if any(run.kind for run in data.columns) or data.form != "table":
             yield (
                 f"{step} needs {WORD_BY_FORM.get(form, form)}, but gets {_in_words(data)}.\n"
