@@ -14,10 +14,9 @@ from lalite.pipeline.estimator import training_batch
 from lalite.pipeline.importing import node_of
 from lalite.pipeline.operator import Operator
 from lalite.pipeline.run.batch import Batch
-from lalite.pipeline.run.folds import cut_folds
+from lalite.pipeline.run.folds import folds_for
 from lalite.pipeline.run.model import Model, train
 from lalite.pipeline.search_space import SearchSpace, seed_from
-from lalite.pipeline.traits import is_classifier
 from lalite.search import results
 from lalite.search.clock import Clock
 from lalite.search.evaluation import Evaluator
@@ -58,7 +57,9 @@ class Search(FittedSearch):
     def task(self, planned: Node, batch: Batch, seed: int) -> Task:
         """The folds and the scorer, which are checked here, before any trial."""
         scorer, metrics = scorers_for(self.scoring, self.refit, planned)
-        folds = cut_folds(self.cv, batch, is_classifier(planned), seed)
+        for each in (scorer, *metrics.values()):
+            each.check(planned, batch)
+        folds = folds_for(planned, self.cv, batch, seed, self.horizon)
         if not folds:
             raise ConfigurationError(
                 "cv gave no folds.\nFix: pass a splitter or a list; a generator serves only once."
@@ -137,7 +138,6 @@ class Search(FittedSearch):
         )
         guesses = [proposal_for(space, guess) for guess in self.guesses()]
         strategy = self.strategy(space, task, clock)
-        stack.callback(strategy.close)
         make = partial(_prepared, self.evaluator_class, task, planned)
         pool = open_pool(make, self.n_jobs, self.client, self.needs_isolation(), _shared(planned))
         stack.callback(pool.close)

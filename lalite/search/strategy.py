@@ -59,6 +59,3 @@ class Strategy:
         if leader is None:
             return 0.0
         return task.refit_cost * (leader.fit_seconds or leader.seconds / len(task.folds))
-
-    def close(self) -> None:
-        """Let go of whatever was held for the run."""

@@ -121,7 +121,7 @@ class ExpectedImprovement(Strategy):
         return np.asarray(spread * (lead * special.ndtr(lead) + stats.norm.pdf(lead)))
 
     def _training(self, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """Of the first `count` trials the best and the latest, with their ranks as normal scores."""
+        """Of the first `count` trials the best and the latest, with ranks as normal scores."""
         scores, half = np.array(self._scores[:count]), MOST_TRIALS // 2
         kept = np.arange(count)
         if count > MOST_TRIALS:

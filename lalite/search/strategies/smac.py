@@ -1,7 +1,10 @@
 """SMAC3's random forest and acquisition function, through its own ask and tell."""
 
+import logging
 import math
 import random
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -23,6 +26,19 @@ RETRAIN_AFTER = 4  # proposals from one fit of the forest
 CHALLENGERS, LOCAL_SEARCHES = 500, 3  # SMAC's defaults spend longer on a proposal than on a trial
 
 
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """SMAC logs warnings about a space that is nearly used up, which the loop handles."""
+    logger = logging.getLogger("smac")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL)
+    try:
+        with listening():
+            yield
+    finally:
+        logger.setLevel(level)
+
+
 class Forest(Chance):
     """Chance at first; then SMAC, which is told of every trial, whoever proposed it."""
 
@@ -31,56 +47,55 @@ class Forest(Chance):
     def __init__(self, space: Space, seed: int) -> None:
         super().__init__(space)
         with needs_extra("SMAC"):
-            from smac import HyperparameterOptimizationFacade as Facade
-            from smac import Scenario
+            import smac
 
-            from lalite.space.configspace_form import to_configspace
+            from lalite.space import configspace_form
 
-        self._configspace = to_configspace(space)
-        self._folder = TemporaryDirectory(prefix="lalite-smac-")  # SMAC insists on an output folder
+        self._library, self._form = smac, configspace_form
+        self._configspace = configspace_form.to_configspace(space)
         self._costs: list[float] = []
         self._failed: list[Any] = []
-        self._is_stuck = len(self._configspace) == 0
-        if self._is_stuck:
-            return
-        scenario = Scenario(
-            self._configspace,
-            deterministic=True,
-            n_trials=2**31,
-            seed=seed,
-            output_directory=Path(self._folder.name),
-        )
-        self._smac = Facade(
-            scenario,
-            initial_design=Facade.get_initial_design(scenario, n_configs=0),
-            acquisition_maximizer=Facade.get_acquisition_maximizer(
-                scenario, challengers=CHALLENGERS, local_search_iterations=LOCAL_SEARCHES
-            ),
-            intensifier=Facade.get_intensifier(scenario, max_config_calls=1),
-            config_selector=Facade.get_config_selector(scenario, retrain_after=RETRAIN_AFTER),
-            logging_level=False,
-            overwrite=True,
-        )
+        self._smac = self._optimizer(seed) if len(self._configspace) else None
+
+    def _optimizer(self, seed: int) -> Any:
+        facade = self._library.HyperparameterOptimizationFacade
+        # SMAC writes its scenario as it starts, and after that only when told to save.
+        with TemporaryDirectory() as folder, _quietly():
+            scenario = self._library.Scenario(
+                self._configspace,
+                deterministic=True,
+                n_trials=2**31,
+                seed=seed,
+                output_directory=Path(folder),
+            )
+            return facade(
+                scenario,
+                initial_design=facade.get_initial_design(scenario, n_configs=0),
+                acquisition_maximizer=facade.get_acquisition_maximizer(
+                    scenario, challengers=CHALLENGERS, local_search_iterations=LOCAL_SEARCHES
+                ),
+                intensifier=facade.get_intensifier(scenario, max_config_calls=1),
+                config_selector=facade.get_config_selector(scenario, retrain_after=RETRAIN_AFTER),
+                logging_level=False,
+                overwrite=True,
+            )
 
     def ask(self, rng: random.Random) -> Point:
-        from smac.main.exceptions import ConfigurationSpaceExhaustedException
-
-        from lalite.space.configspace_form import point_of
-
-        if len(self._costs) >= STARTUP_TRIALS and not self._is_stuck:
+        if self._smac and len(self._costs) >= STARTUP_TRIALS:
             try:
-                with listening():
-                    return point_of(self._space, self._smac.ask().config)
-            except (StopIteration, ConfigurationSpaceExhaustedException):
-                self._is_stuck = True  # it finds nothing new in a space that is nearly used up
+                with _quietly():
+                    return self._form.point_of(self._space, self._smac.ask().config)
+            except (
+                StopIteration,
+                self._library.main.exceptions.ConfigurationSpaceExhaustedException,
+            ):
+                self._smac = None  # it finds nothing new in a space that is nearly used up
         return super().ask(rng)
 
     def tell(self, trial: Trial) -> None:
-        from lalite.space.configspace_form import configuration_of
-
-        if self._is_stuck or (trace := locate(self._space, trial.point)) is None:
+        if not self._smac or (trace := locate(self._space, trial.point)) is None:
             return
-        configuration = configuration_of(self._space, trace, self._configspace)
+        configuration = self._form.configuration_of(self._space, trace, self._configspace)
         if math.isnan(trial.outcome.score):
             self._failed.append(configuration)
         else:
@@ -90,13 +105,10 @@ class Forest(Chance):
             self._tell(self._failed.pop(), max(self._costs))
 
     def _tell(self, configuration: Any, cost: float) -> None:
-        from smac.runhistory import TrialInfo, TrialValue
-
-        seed = self._smac.intensifier.get_instance_seed_keys_of_interest()[0].seed
-        self._smac.tell(TrialInfo(configuration, seed=seed), TrialValue(cost), save=False)
-
-    def close(self) -> None:
-        self._folder.cleanup()
+        history = self._library.runhistory
+        with _quietly():
+            info = history.TrialInfo(configuration, seed=0)
+            self._smac.tell(info, history.TrialValue(cost), save=False)
 
 
 class SMAC(Search):

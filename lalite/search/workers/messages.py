@@ -80,7 +80,7 @@ def parcel(make: Callable[[], Any], shared: Sequence[Any]) -> bytes:
 
 
 def serve(connection: Any) -> None:
-    """A worker's life: open the parcel, then answer `function(resident, *args)` until hung up on."""
+    """A worker's life: open the parcel, then answer each `function(resident, *args)`."""
     os.setsid()  # Ctrl-C is the search's to handle, and one signal ends all that a trial started
     state: dict[str, Any] = {}
 
