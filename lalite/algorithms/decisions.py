@@ -119,7 +119,7 @@ class Threshold(OnScores):
         return np.asarray(self.cost_matrix, dtype=float)
 
     def _evidence(self, table: np.ndarray) -> np.ndarray:
-        """A score that rises with the positive class. Unlike `1 - p`, `-p` keeps a tiny p's rank."""
+        """A score that rises with the positive class: `-p`, since `1 - p` rounds tiny ones."""
         if table.shape[1] == 1:
             return table[:, 0].astype(float) * (1 if self.positive_ else -1)
         return table[:, self.positive_].astype(float)
@@ -162,6 +162,12 @@ def sureness(table: np.ndarray, probabilities: bool) -> tuple[np.ndarray, np.nda
         return table.argmax(axis=1), table.max(axis=1)
     second, first = np.partition(table, -2, axis=1)[:, -2:].T
     return table.argmax(axis=1), first - second
+
+
+def are_right(y: Any, predicted: Any) -> np.ndarray:
+    """Which predictions equal the truth, where some may be of another type, such as None."""
+    truth, answers = (np.asarray(each, dtype=object).reshape(-1) for each in (y, predicted))
+    return truth == answers  # type: ignore[no-any-return]
 
 
 class Abstain(OnScores):
@@ -219,8 +225,7 @@ class Abstain(OnScores):
 
     def score_predictions(self, y: Any, predicted: np.ndarray, sample_weight: Any = None) -> float:
         """The share of all rows that was answered rightly, which declining cannot raise."""
-        right = np.asarray(y, dtype=object).reshape(-1) == predicted.astype(object)
-        return float(np.average(right, weights=sample_weight))
+        return float(np.average(are_right(y, predicted), weights=sample_weight))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of all rows that is answered rightly."""

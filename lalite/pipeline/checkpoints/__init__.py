@@ -1,0 +1,1 @@
+"""Training by `partial_fit` that survives a kill."""
