@@ -1,0 +1,144 @@
+"""Schemas against the real libraries. The tests run a sample; `benchmarks/conformance.py` runs more.
+
+Each function gives one `Verdict` for each configuration that it tries.
+"""
+
+import contextlib
+import copy
+import io
+import random
+import warnings
+from pkgutil import resolve_name
+from typing import NamedTuple
+
+import numpy as np
+from catalogue_examples import ANSWERS, example
+from sklearn.base import clone
+
+from lalite import ConfigurationError, DataError
+from lalite.pipeline.run.step import build
+from lalite.schemas.catalogue import catalogue
+from lalite.schemas.extract import extract
+from lalite.schemas.tuning import listed_values
+from lalite.schemas.values import tagged
+
+LIBRARY_FAMILIES = ("boosting", "imblearn", "sklearn")
+ODD_VALUES = [-2, -1, 0, 1, 2, 3, 20, -0.5, 0.25, 0.5, 0.999, 1.5, "bogus", None]
+# These change how a fit runs or where its data is, and values like these call for other data.
+LEFT_ALONE = {"encoding", "input", "n_jobs", "prefit", "thread_count", "verbose", "verbosity"}
+FOR_OTHER_DATA = ["haversine", "precomputed", "prefit", "deprecated", "warn"]
+
+
+class Verdict(NamedTuple):
+    """`error` is what the judge raised, if anything; `refusal` is what lalite's checks said."""
+
+    case: str
+    error: str | None
+    refusal: str | None = None
+
+
+def is_judged(name):
+    """Whether the operator has a schema file, and a library's class to compare it with."""
+    spec = catalogue()[name]
+    return spec.family in LIBRARY_FAMILIES and bool(spec.overlay)
+
+
+def failure(job, *arguments, fatal=()):
+    """What the job raised, in words. Warnings count only if they are of a `fatal` kind."""
+    with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
+        for kind in fatal:
+            warnings.simplefilter("error", kind)
+        try:
+            job(*arguments)
+        except Exception as error:
+            return f"{type(error).__name__}: {error}"
+    return None
+
+
+def sampled(name, count, seed=0, quick=True):
+    """Points of the operator's search space, each fitted and asked for its answers."""
+    case = example(name, quick)
+    points = case.pipeline.search_space(case.X, case.y).sample(count, random_state=seed)
+
+    def run(pipeline):
+        X, y = copy.deepcopy(case.X), copy.deepcopy(case.y)
+        answer = case.answer(case.fitted(pipeline))
+        assert len(answer), "there is no answer"
+        assert _same(X, case.X) and _same(y, case.y), "the caller's data changed"
+
+    for text, pipeline in {repr(point): point for point in points}.items():
+        yield Verdict(text, failure(run, pipeline, fatal=(DeprecationWarning, FutureWarning)))
+
+
+def _same(before, after):
+    return before == after if isinstance(before, list) else np.array_equal(before, after)
+
+
+def judged(name, count, seed=0):
+    """Configurations made up with no regard for the schema file's constraints."""
+    rng, pools = random.Random(f"{name} {seed}"), value_pools(name)
+    case = example(name)
+    for _ in range(count if pools else 0):
+        names = rng.sample(sorted(pools), min(len(pools), rng.randint(1, 5)))
+        values = {each: rng.choice(pools[each].plausible or pools[each].odd) for each in names}
+        if rng.random() < 0.4:
+            values[names[0]] = rng.choice(pools[names[0]].odd)
+        yield judge(case, values)
+
+
+class Pool(NamedTuple):
+    """Values of a type and range that the class or the schema file allows, and any others."""
+
+    plausible: list
+    odd: list
+
+
+def value_pools(name):
+    """The values to try for each hyperparameter that is not already an operator or a list."""
+    spec, pools = catalogue()[name], {}
+    known, declared = spec.hyperparams, extract(spec.cls)
+    for each in known.properties.keys() & known.defaults.keys() - LEFT_ALONE:
+        checks = [known.checks[each], *filter(None, [declared.checks.get(each)])]
+        named = [value for check in checks for value in listed_values(check)]
+        default = known.defaults[each]
+        edges = [cut for check in checks for cut in check.cuts if abs(cut) < 1000]
+        values = [*named, *edges, *ODD_VALUES, *[default] * (not callable(default))]
+        values = list({tagged(v): v for v in values if v not in FOR_OTHER_DATA}.values())
+        typed = [check for check in checks if check.schema.keys() - {"default"}]
+        if typed:
+            plausible = [v for v in values if any(check.accepts(v) for check in typed)]
+            pools[each] = Pool(plausible, values)
+    return pools
+
+
+def judge(case, values):
+    """Whether the library fits with these values, and whether lalite would have let it."""
+    leaf = case.operator.node
+    error = failure(_fit_library, case, leaf, values)
+    try:
+        pipeline = case.with_values(**values).pipeline.freeze_trainable()
+        pipeline.validate_schema(case.X, case.y)
+    except (ConfigurationError, DataError) as refusal:
+        return Verdict(f"{leaf.spec.name} {values}", error, refusal.message)
+    # Where lalite translates a value that the library would refuse, its own fit is the judge.
+    error = error and failure(lambda: case.answer(case.fitted(pipeline)))
+    return Verdict(f"{leaf.spec.name} {values}", error)
+
+
+def _fit_library(case, leaf, values):
+    built = build(leaf).get_params(deep=False)
+    library = resolve_name(leaf.spec.overlay.get("standsFor", leaf.spec.path))
+    bound = {name: built[name] for name in leaf.params}
+    if library.__module__.startswith("catboost"):
+        bound |= {"allow_writing_files": False, "thread_count": 1}
+    elif library.__module__.startswith("lightgbm"):
+        bound |= {"n_jobs": 1, "verbose": -1}
+    estimator = clone(library(**bound | values)) if leaf.inner else library(**bound | values)
+    X, y = copy.deepcopy(case.X), case.y.copy()
+    if hasattr(estimator, "fit_resample"):
+        estimator.fit_resample(X, y)
+        return
+    estimator.fit(X, y)
+    for method in ANSWERS:
+        if hasattr(estimator, method):
+            getattr(estimator, method)(X)
