@@ -14,11 +14,14 @@ from sklearn.utils.metaestimators import available_if
 from lalite.errors import ConfigurationError, DataError, LaliteError, UsageError, did_you_mean
 from lalite.graph.nodes import Frozen, Leaf, Node, map_nodes
 from lalite.graph.paths import get_paths, rooted, set_paths
+from lalite.pipeline.forecasting import Forecasting
 from lalite.pipeline.run.batch import Batch
 from lalite.pipeline.run.groups import Chain, joined
 from lalite.pipeline.run.model import Model, runner_for, train
 from lalite.pipeline.run.names import names_out
+from lalite.pipeline.run.series import is_forecaster, series_batch
 from lalite.pipeline.run.step import Step
+from lalite.pipeline.run.wrappers import WrapsAfter, WrapsBefore
 from lalite.pipeline.traits import may_offer, tags_of
 from lalite.schemas.wording import shortened
 
@@ -41,7 +44,7 @@ def offered(method: str) -> Callable[[Any], Any]:
     return available_if(check)  # type: ignore[no-any-return]
 
 
-class Estimator(BaseEstimator):
+class Estimator(Forecasting, BaseEstimator):
     """A tree, and its fit once it has one."""
 
     _node: Node
@@ -137,7 +140,12 @@ class Estimator(BaseEstimator):
         return training_batch(self._node, X, y, arguments["sample_weight"], arguments["groups"])
 
     def fit(
-        self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None, **unknown: Any
+        self,
+        X: Any = None,
+        y: Any = None,
+        sample_weight: Any = None,
+        groups: Any = None,
+        **unknown: Any,
     ) -> Self:
         """Check the whole pipeline, then train it. Unbound hyperparameters have their defaults."""
         given = {"sample_weight": sample_weight, "groups": groups, **unknown}
@@ -231,10 +239,14 @@ class Estimator(BaseEstimator):
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Accuracy for a classifier, R² for a regressor, or else the last step's own score."""
         model = self.trained_model("score")
-        for mixin in (ClassifierMixin, RegressorMixin):
-            if isinstance(model.runner.final, mixin):
-                return float(mixin.score(self, X, y, sample_weight))
+        if hasattr(final := model.runner.final, "score_predictions"):
+            return float(final.score_predictions(y, self.predict(X), sample_weight))
         *leading, last = model.runner.parts()
+        # A class's own `score` can be asked only where no other step changes its answers.
+        is_wrapped = any(isinstance(part, WrapsAfter | WrapsBefore) for part in (*leading, last))
+        for mixin in (ClassifierMixin, RegressorMixin):
+            if isinstance(final, mixin) and (is_wrapped or type(final).score is mixin.score):
+                return float(mixin.score(self, X, y, sample_weight))
         batch = Chain(tuple(leading)).transform(model.batch(X))
         weights = {} if sample_weight is None else {"sample_weight": sample_weight}
         features = last.features(batch) if isinstance(last, Step) else batch.X
@@ -242,7 +254,9 @@ class Estimator(BaseEstimator):
 
 
 def training_batch(node: Node, X: Any, y: Any, weight: Any, groups: Any) -> Batch:
-    """The caller's training data as a batch."""
+    """The caller's training data as a batch. A forecaster's series may come alone, as `X`."""
+    if is_forecaster(node):
+        return series_batch(X, y, weight, groups)
     batch = Batch.of(X, y, weight, groups)
     if len(batch) == 0:
         raise DataError("The data has 0 sample(s), while a minimum of 1 is required to fit.")

@@ -7,10 +7,35 @@ import numpy as np
 import pandas as pd
 
 from lalite.errors import ConfigurationError, DataError
+from lalite.graph.nodes import Node
 from lalite.pipeline.run.batch import Batch
+from lalite.pipeline.run.series import is_forecaster
+from lalite.pipeline.traits import is_classifier
 
 DEFAULT_FOLDS = 5
 Fold = tuple[np.ndarray, np.ndarray]
+
+
+def folds_for(node: Node, cv: Any, batch: Batch, seed: int, horizon: Any = None) -> list[Fold]:
+    """The folds that a search over this tree is scored on."""
+    if is_forecaster(node):
+        from lalite.pipeline.run.rolling import rolling_folds  # which builds on this module
+
+        return rolling_folds(cv, batch, horizon)
+    if horizon is not None:
+        raise ConfigurationError(
+            "horizon is the length of a forecaster's backtests, and this pipeline ends in none.\n"
+            "Fix: leave it out, or make the regressor a forecaster: Lagged(regressor=...)."
+        )
+    return cut_folds(cv, batch, is_classifier(node), seed)
+
+
+def require_cv(cv: Any, fewest: int) -> None:
+    """Refuse what is neither a number of folds nor a source of them."""
+    if isinstance(cv, bool | float | str) or (isinstance(cv, int | np.integer) and cv < fewest):
+        raise ConfigurationError(
+            f"cv must be an integer >= {fewest}, a splitter or a list of splits, but is {cv!r}."
+        )
 
 
 def cut_folds(cv: Any, batch: Batch, stratified: bool, seed: int) -> list[Fold]:
@@ -21,10 +46,7 @@ def cut_folds(cv: Any, batch: Batch, stratified: bool, seed: int) -> list[Fold]:
     from sklearn.model_selection import check_cv
 
     rows = np.zeros((len(batch), 1))
-    if isinstance(cv, bool | float | str) or (isinstance(cv, int | np.integer) and cv < 2):
-        raise ConfigurationError(
-            f"cv must be an integer >= 2, a splitter or a list of splits, but is {cv!r}."
-        )
+    require_cv(cv, fewest=2)
     if cv is None or isinstance(cv, int | np.integer):
         with warnings.catch_warnings():  # a rare class is spread over as many folds as it can be
             warnings.filterwarnings("ignore", "The least populated class")

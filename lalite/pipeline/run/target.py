@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from lalite.errors import DataError
-from lalite.pipeline.run.batch import Batch
+from lalite.pipeline.run.batch import Batch, Lineage
 from lalite.pipeline.run.runner import Runner
+from lalite.pipeline.run.sharing import derived
 from lalite.pipeline.run.step import Step, build
 from lalite.pipeline.run.wrappers import WrapsAfter
 
@@ -21,6 +22,16 @@ class TargetStep(WrapsAfter):
         if batch.y is None:
             raise DataError(f"{self.leaf.spec.name} transforms the target, but y is None.")
         return self.fitted(build(self.leaf).fit(batch.y), None)
+
+
+def _retargeted(step: Step, batch: Batch) -> Batch:
+    """The batch with the new target, which the rows that earlier steps are refitted on get too."""
+
+    def transformed(rows: Batch) -> Batch:
+        lineage = rows.lineage and Lineage(transformed(rows.lineage.source), rows.lineage.steps)
+        return rows.changed(y=step.estimator.transform(rows.y), lineage=lineage)
+
+    return derived(batch, ("target", step.key), lambda: transformed(batch))
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +54,11 @@ class Retargeted(Runner):
 
     def fit(self, batch: Batch) -> Runner:
         step = self.step.fit(batch)
-        return Retargeted(step, self.inner.fit(batch.changed(y=step.estimator.transform(batch.y))))
+        return Retargeted(step, self.inner.fit(_retargeted(step, batch)))
 
     def fit_transform(self, batch: Batch) -> tuple[Runner, Batch]:
         step = self.step.fit(batch)
-        retargeted = batch.changed(y=step.estimator.transform(batch.y), lineage=None)
-        inner, output = self.inner.fit_transform(retargeted)
+        inner, output = self.inner.fit_transform(_retargeted(step, batch))
         return Retargeted(step, inner), output.changed(y=batch.y)
 
     def transform(self, batch: Batch) -> Batch:

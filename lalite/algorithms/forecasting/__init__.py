@@ -1,0 +1,1 @@
+"""Forecasters: estimators whose rows are consecutive steps in time."""

@@ -1,0 +1,1 @@
+"""ARIMA by exact maximum likelihood, on NumPy and LAPACK."""

@@ -1,0 +1,135 @@
+"""Maximizing the likelihood as least squares, a step at a time, for several models together."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from scipy.linalg.lapack import dposv
+
+from lalite.algorithms.forecasting.arima.factors import Orders, factors_at, white_noise
+from lalite.algorithms.forecasting.arima.likelihood import Likelihood
+
+NUDGE = 1e-6
+MOST_STEPS = 200
+LONGEST_STEP = 1.0
+FIRST_DAMPING = 0.01
+SECANT = 0.05
+
+
+@lru_cache(maxsize=1024)
+def _layout(orders: Orders, width: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """White noise and its nudged neighbours; what moves each coefficient; an identity matrix."""
+    moves = np.eye(4 * width)[orders.slots(width)]
+    nudges = np.concatenate([np.zeros((1, 4 * width)), NUDGE * moves])
+    return white_noise(width).reshape(-1) + nudges, moves, np.eye(orders.terms)
+
+
+class Descent:
+    """Levenberg–Marquardt for one model. It asks for `points`, and is told their residuals.
+
+    `deviance` is the least so far, and `promise` is how much more the next step expects to gain.
+    """
+
+    def __init__(
+        self,
+        likelihood: Likelihood,
+        orders: Orders,
+        width: int,
+        tolerance: float,
+        start: np.ndarray | None = None,
+    ) -> None:
+        self.likelihood, self.orders, self.width = likelihood, orders, width
+        self._origin, self._moves, self._identity = _layout(orders, width)
+        self._tolerance, self._damping = tolerance, FIRST_DAMPING
+        self._trial = self.position = np.zeros(orders.terms) if start is None else start
+        self.deviance = self.promise = math.inf
+        self.steps, self.done = 0, False
+
+    @property
+    def points(self) -> np.ndarray:
+        """The trial point, then that point with each coefficient nudged."""
+        return np.asarray(self._origin + self._trial @ self._moves)
+
+    @property
+    def factors(self) -> np.ndarray:
+        """The best model so far."""
+        point = self._origin[0] + self.position @ self._moves
+        return np.asarray(factors_at(point.reshape(1, 2, 2, -1))[0])
+
+    def tell(self, residuals: np.ndarray) -> None:
+        """Take the residuals at `points`, move there if that is better, and plan the next step."""
+        self.steps += 1
+        residuals[1:] -= residuals[0]
+        products = residuals.dot(residuals.T)
+        squares = products.item(0)
+        deviance = self.likelihood.deviance(squares)
+        gain = self.deviance - deviance
+        if not self.orders.terms or deviance == -math.inf:
+            self.position, self.deviance, self.done = self._trial, deviance, True
+            return
+        if gain > 0:
+            # Half the deviance's gradient, and half its Hessian as Gauss and Newton have it.
+            weight = self.likelihood.count / squares
+            slope = products[0, 1:] * (weight / NUDGE)
+            curvature = products[1:, 1:] * (weight / NUDGE**2)
+            if self.steps > 1:
+                self._damping *= max(0.1, 1 - (2 * min(gain / self.promise, 1) - 1) ** 3)
+                curvature = self._corrected(curvature, slope, gain)
+            self.position, self.deviance = self._trial, deviance
+            self._slope, self._curvature = slope, curvature
+        elif self.steps == 1:
+            self.done = True
+            return
+        else:
+            self._damping = max(self._damping * 5, FIRST_DAMPING)
+            if math.isfinite(gain):
+                slope = products[0, 1:] * (self.likelihood.count / squares / NUDGE)
+                self._curvature = self._secant(self._curvature, slope)
+        self._plan()
+
+    def _corrected(self, curvature, slope, gain):
+        if gain < SECANT * self.likelihood.count:
+            curvature = self._curvature
+        return self._secant(curvature, slope)
+
+    def _secant(self, curvature: np.ndarray, slope: np.ndarray) -> np.ndarray:
+        change, expected = self._slope - slope, curvature.dot(self._step)
+        seen, assumed = change.dot(self._step), expected.dot(self._step)
+        if assumed <= 0:
+            return curvature
+        if seen < 0.2 * assumed:
+            share = 0.8 * assumed / (assumed - seen)
+            change, seen = share * change + (1 - share) * expected, 0.2 * assumed
+        return (
+            curvature + change[:, None] * (change / seen) - expected[:, None] * (expected / assumed)
+        )
+
+    def _plan(self) -> None:
+        damping = self._damping * self.likelihood.count
+        _, step, failed = dposv(self._curvature + damping * self._identity, self._slope)
+        length = math.sqrt(step.dot(step))
+        self.promise = float(self._slope.dot(step)) + damping * length**2
+        if length > LONGEST_STEP:
+            share = LONGEST_STEP / length
+            step, self.promise = step * share, self.promise * share * (2 - share)
+        self._step, self._trial = step, self.position - step
+        self.done = failed or not self.promise > self._tolerance or self.steps >= MOST_STEPS
+
+
+def advance(descents: Sequence[Descent]) -> None:
+    """Take one step of each, with a single evaluation of their shared likelihood."""
+    first = descents[0]
+    if len(descents) == 1:
+        largest, points = first.orders, first.points
+    else:
+        largest = Orders(*map(max, *(descent.orders for descent in descents)))
+        points = np.concatenate([descent.points for descent in descents])
+    constants: list[bool] = []
+    for descent in descents:
+        constants += [descent.orders.constant] * (descent.orders.terms + 1)
+    factors = factors_at(points.reshape(-1, 2, 2, first.width)[..., : largest.width])
+    residuals = first.likelihood.scaled_residuals(factors, largest, constants)
+    start = 0
+    for descent in descents:
+        descent.tell(residuals[start : (start := start + descent.orders.terms + 1)])
