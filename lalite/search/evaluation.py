@@ -50,7 +50,8 @@ class Evaluator:
 
     def __init__(self, task: Task) -> None:
         self.task, self.threads = task, Threads(task.batch)
-        self.cache, self._demand = Cache(task.cache_bytes), Demand()
+        inspects = any(each.may_inspect for each in (task.scorer, *task.metrics.values()))
+        self.cache, self._demand = Cache(task.cache_bytes), Demand(inspects)
         self.whole = task.batch.changed(tie=Tie(self.cache, self._demand))
 
     @staticmethod
@@ -88,25 +89,31 @@ class Evaluator:
                 if not math.isfinite(scores[-1]):
                     return Outcome("failed", error="The score is NaN or infinite.")
                 if leader and is_beaten(scores, [each.evidence for each in results], leader):
-                    return _summed_up(
+                    return summed_up(
                         "pruned", leader.score + paired_difference(scores, leader), results
                     )
-        return _summed_up("ok", float(np.mean(scores)), results)
+        return summed_up("ok", float(np.mean(scores)), results)
 
     def _on_fold(self, node: Node, runner: Runner, index: int) -> FoldResult:
-        task, (train, test), started = self.task, self.fold(index), self.cache.clock()
-        held_out, fitted = HeldOut(node, runner.fit(train), train, test), self.cache.clock()
+        (train, test), started = self.fold(index), self.cache.clock()
+        held_out = HeldOut(node, runner.fit(train), train, test)
+        return self.measured(held_out, self.cache.clock() - started)
+
+    def measured(self, held_out: HeldOut, fit_seconds: float) -> FoldResult:
+        """A fold's result by each of the task's metrics."""
+        task, started = self.task, self.cache.clock()
         score, row_scores = task.scorer.measure(held_out, by_row=task.racing)
-        scored = self.cache.clock()
+        predict_seconds = self.cache.clock() - started
         metrics = {
             name: score if scorer is task.scorer else scorer.measure(held_out).score
             for name, scorer in task.metrics.items()
         }
-        evidence = block_means(row_scores, test.groups)
-        return FoldResult(score, evidence, metrics, fitted - started, scored - fitted)
+        evidence = block_means(row_scores, held_out.test.groups)
+        return FoldResult(score, evidence, metrics, fit_seconds, predict_seconds)
 
 
-def _summed_up(status: str, score: float, results: list[FoldResult]) -> Outcome:
+def summed_up(status: str, score: float, results: list[FoldResult]) -> Outcome:
+    """The outcome of a trial that got through these folds."""
     scores, evidence, metrics, fit_seconds, predict_seconds = zip(*results, strict=True)
     return Outcome(
         status,

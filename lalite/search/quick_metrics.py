@@ -163,12 +163,13 @@ class AreaUnderCurve(Judge):
 
     @classmethod
     def suits(cls, y: np.ndarray, classes: Any) -> bool:
-        return super().suits(y, classes) and classes.tolist() == sorted(pd.unique(y).tolist())
+        is_binary = super().suits(y, classes) and len(classes) == 2
+        return is_binary and set(classes.tolist()) == set(pd.unique(y).tolist())
 
     def takes(self, answers: Any) -> bool:
         shapes = self.y.shape, (len(self.y), 2)
         is_usual = isinstance(answers, np.ndarray) and answers.shape in shapes
-        has_both = len(self.classes) == 2 and self.positive.any() and self.negative.any()
+        has_both = self.positive.any() and self.negative.any()
         return bool(is_usual and has_both and np.isfinite(answers).all())
 
     def _placements(self, answers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -9,17 +9,29 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from sklearn.base import ClassifierMixin, RegressorMixin
-from sklearn.metrics import check_scoring, get_scorer_names, make_scorer
+from sklearn.metrics import make_scorer
 
-from lalite.errors import ConfigurationError, did_you_mean
+from lalite.errors import ConfigurationError
 from lalite.graph.nodes import Node
+from lalite.metrics import scorers
+from lalite.metrics.forecasting import series_scoring
 from lalite.pipeline.operator import Operator
+from lalite.pipeline.run.batch import Batch
 from lalite.pipeline.traits import tags_of
 from lalite.search.held_out import HeldOut
 from lalite.search.quick_metrics import QUICK_METRICS, Judge
 
 OWN_METRICS = {"classifier": ("accuracy", ClassifierMixin), "regressor": ("r2", RegressorMixin)}
+SAMPLE = 200
+OTHER_CLASSES = {
+    "roc_auc": "for more than two classes, use 'roc_auc_ovr'",
+    **{
+        name: f"use '{name}_macro', or name a class: make_scorer({name}_score, pos_label=...)"
+        for name in ("f1", "jaccard", "precision", "recall")
+    },
+}
 MetricScorer = type(make_scorer(len))
 
 
@@ -40,6 +52,32 @@ class Scorer:
     source: Callable[..., Any]
     quick: type[Judge] | None = None
     mixin: type | None = None
+    name: str | None = None
+
+    def check(self, planned: Node, batch: Batch) -> None:
+        """Refuse a named metric that can score no model of this target."""
+        kind, y = tags_of(planned).estimator_type, batch.y
+        is_checkable = self.name and isinstance(self.source, MetricScorer) and kind in OWN_METRICS
+        if not is_checkable or np.ndim(y) != 1 or pd.isna(y).any():
+            return
+        classes = pd.unique(y) if kind == "classifier" else None
+        if (self.quick and self.quick.suits(y, classes)) or (
+            classes is not None and len(classes) < 2
+        ):
+            return
+        from sklearn.dummy import DummyClassifier, DummyRegressor
+
+        y = y[:SAMPLE] if classes is None else np.concatenate([classes, y[:SAMPLE]])
+        X, dummy = np.zeros((len(y), 1)), DummyRegressor() if classes is None else DummyClassifier()
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                self.source(dummy.fit(X, y), X, y)
+        except ValueError as error:
+            fix = OTHER_CLASSES.get(str(self.name)) if classes is not None else None
+            raise ConfigurationError(
+                f"scoring={self.name!r} cannot score a {kind} of this target: {error}\n"
+                f"Fix: {fix or 'choose a metric that suits the target'}."
+            ) from None
 
     def __call__(self, estimator: Any, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """A trained estimator's score on these rows."""
@@ -81,6 +119,11 @@ class Scorer:
         by_row = by_row and not fitted.offers("forecast")
         return Measure(judge.score(answers), judge.row_scores(answers) if by_row else None)
 
+    @property
+    def may_inspect(self) -> bool:
+        """Whether this is the user's own function, which may look at anything in a model."""
+        return not (self.name or self.mixin or isinstance(self.source, MetricScorer))
+
     @cached_property
     def _takes_weights(self) -> bool:
         metric = self.source._score_func if isinstance(self.source, MetricScorer) else self.source
@@ -92,15 +135,21 @@ class Scorer:
 
 def scorer_for(scoring: Any, planned: Node) -> Scorer:
     """The scorer for a name or a callable; for None, the estimator's own `score`."""
-    if isinstance(scoring, str) and scoring not in get_scorer_names():
-        raise ConfigurationError(
-            f"{scoring!r} is not a scorer's name.{did_you_mean(scoring, get_scorer_names())}\n"
-            "Fix: pick one from sklearn.metrics.get_scorer_names()."
-        )
-    try:
-        source = check_scoring(Operator.of(planned), scoring)
-    except (TypeError, ValueError) as error:
-        raise ConfigurationError(f"scoring={scoring!r} cannot be used: {error}") from None
+    name = scoring if isinstance(scoring, str) else None
+    scoring = series_scoring(scoring, planned)
+    source = scorers.scorer_for(scoring, Operator.of(planned))
+    if callable(scoring):
+        _require_scorer_signature(scoring)
     if scoring is None and (own := OWN_METRICS.get(tags_of(planned).estimator_type)):
         return Scorer(source, QUICK_METRICS[own[0]], own[1])
-    return Scorer(source, QUICK_METRICS.get(scoring) if isinstance(scoring, str) else None)
+    return Scorer(source, QUICK_METRICS.get(name or ""), name=name)
+
+
+def _require_scorer_signature(scoring: Callable[..., Any]) -> None:
+    try:
+        inspect.signature(scoring).bind("estimator", "X", "y")
+    except TypeError:
+        raise ConfigurationError(
+            f"scoring={scoring!r} cannot be called as scoring(estimator, X, y).\n"
+            "Fix: wrap a metric of true and predicted values in sklearn.metrics.make_scorer."
+        ) from None

@@ -8,6 +8,8 @@ from typing import Any, ClassVar
 class OneFit:
     """An estimator fitted at the value `reach`. By default it answers every count up to that."""
 
+    bears_inspection: ClassVar[bool] = True
+    """Whether the fitted attributes, too, are those of a fit made alone."""
     keeps_answers: ClassVar[bool] = False
     """Whether it takes more memory once it has predicted."""
 
@@ -36,6 +38,10 @@ class OneFit:
     def output(self, estimator: Any, X: Any) -> Any:
         """What `fit_transform` would have given, for a transformer that came from `at`."""
         return estimator.transform(X)
+
+    def first(self, count: int, *names: str) -> dict[str, Any]:
+        """The first items of each of these attributes that the fitted estimator has."""
+        return {name: items[:count] for name, items in vars(self.fitted).items() if name in names}
 
     def variant(self, **attributes: Any) -> Any:
         """A shallow copy of the fitted estimator with these attributes replaced."""

@@ -9,6 +9,7 @@ from lalite.algorithms.one_fit.base import OneFit
 class Rounds(OneFit):
     """Exact so long as a round neither changes earlier ones nor depends on how many will follow."""
 
+    bears_inspection = False
     hyperparameter: ClassVar[str] = "n_estimators"
     spoilers: ClassVar[tuple[str, ...]] = ()
     """Hyperparameters that end the guarantee when they are set at all."""

@@ -7,6 +7,8 @@ import numpy as np
 
 from lalite.algorithms.one_fit.base import OneFit
 
+BY_COMPONENT = "components_", "explained_variance_", "explained_variance_ratio_", "singular_values_"
+
 
 class BestColumns(OneFit):
     """A univariate selector scores every column, and reads `k` only when it transforms."""
@@ -58,17 +60,12 @@ class Components(OneFit):
         if type(value) is float:
             count = np.searchsorted(np.cumsum(whole.explained_variance_ratio_), value, "right") + 1
         dropped = whole.explained_variance_[count:]
-        ranked = (
-            "components_",
-            "explained_variance_",
-            "explained_variance_ratio_",
-            "singular_values_",
-        )
+        kept = self.first(count, *BY_COMPONENT)
         return self.variant(
             n_components=value,
             n_components_=count,
             noise_variance_=dropped.mean() if len(dropped) else 0.0,
-            **{name: getattr(whole, name)[:count].copy("K") for name in ranked},
+            **{name: items.copy("K") for name, items in kept.items()},
         )
 
     def output(self, estimator: Any, X: Any) -> Any:

@@ -28,6 +28,8 @@ def from_one_fit(step: "Step", batch: Batch, build: Callable[[Leaf], Any]) -> An
     if not batch.tie.demand.is_varied(family):
         return None
     kind: type[OneFit] = resolve_name(step.leaf.spec.overlay["oneFit"]["by"])
+    if batch.tie.demand.inspects_models and not kind.bears_inspection:
+        return None
     if not kind.is_exact(build(step.leaf), value, X := step.features(batch)):
         return None
     key, started = ("one fit", family, batch.tie.name), cache.clock()

@@ -21,9 +21,13 @@ def kin(leaf: Leaf) -> Leaf:
 
 
 class Demand:
-    """The values that trials have asked of each kin of leaves, or are expected to."""
+    """The values that trials have asked of each kin of leaves, or are expected to.
 
-    def __init__(self) -> None:
+    With `inspects_models`, a scorer may read any attribute of a fit, and not only its answers.
+    """
+
+    def __init__(self, inspects_models: bool = False) -> None:
+        self.inspects_models = inspects_models
         self._expected: dict[Leaf, set[Hashable]] = {}
         self._asked: dict[Leaf, set[Hashable]] = {}
 
