@@ -33,12 +33,7 @@ def labels(classes=2):
 
 def table(y):
     """Positive numbers, of which the first column tells of the target."""
-    X = np.random.default_rng(0).uniform(0.1, 2, (# For `parametrize`. Neural networks take seconds to load, and some fetch their weights.
-CASES = [
-    pytest.param(name, marks=[pytest.mark.slow] * (catalogue()[name].family == "neural"))
-    for name in NAMES
-]
-ROWS, COLUMNS))
+    X = np.random.default_rng(0).uniform(0.1, 2, (ROWS, COLUMNS))
     X[:, 0] += y / y.max()
     return X
 
@@ -55,7 +50,9 @@ def _arrays(y, *shape):
 
 def _series():
     steps = np.arange(ROWS)
-    return 20 + steps / 10 + np.sin(steps * np.pi / 2) + np.random.default_rng(0).normal(0, 0.3, ROWS)
+    return (
+        20 + steps / 10 + np.sin(steps * np.pi / 2) + np.random.default_rng(0).normal(0, 0.3, ROWS)
+    )
 
 
 X_BY_FORM = {
@@ -140,7 +137,9 @@ def example(name, quick=True):
     classifies = "Regress" not in name or notes.get("target") in ("classes", "binary")
     short = {key: 5 for key in LONG_RUNS if quick and (defaults.get(key) or 0) > 5}
     values = short | _required(spec, classifies) | BOUND_BY_NAME.get(name, {})
-    if "random_state" in defaults and not spec.hyperparams.properties["random_state"].get("deprecated"):
+    if "random_state" in defaults and not spec.hyperparams.properties["random_state"].get(
+        "deprecated"
+    ):
         values["random_state"] = 0
     operator = getattr(ops, name)(**values)
     y = _target(spec, operator)
