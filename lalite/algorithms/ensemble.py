@@ -46,14 +46,15 @@ class _Ensemble(BaseEstimator):
         """Train each member once, on all the rows."""
         self._shares()
         weights = {} if sample_weight is None else {"sample_weight": sample_weight}
-        return self.keep([[clone(each).fit(X, y, **weights)] for each in self.estimators], y)
+        fits = [[clone(each).fit(X, y, **weights)] for each in self.estimators]
+        return self.keep(fits, np.unique(y) if isinstance(self, ClassifierMixin) else None)
 
-    def keep(self, fits: Sequence[Sequence[Any]], y: Any) -> Self:
+    def keep(self, fits: Sequence[Sequence[Any]], classes: np.ndarray | None) -> Self:
         """Take these fits of each member, such as its fold models, as the trained state."""
         self.estimators_ = list(map(list, fits))
         self.weights_ = self._shares()
-        if isinstance(self, ClassifierMixin):
-            self.classes_ = np.unique(y)
+        if classes is not None:
+            self.classes_ = classes
         return self
 
     def _shares(self) -> np.ndarray:

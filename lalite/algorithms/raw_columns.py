@@ -1,16 +1,18 @@
 """Turning raw columns into plain numbers, whatever their types and gaps."""
 
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
-from sklearn.utils import Tags
-from sklearn.utils._param_validation import Interval
+from sklearn.utils import Tags, column_or_1d
+from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lalite.algorithms.columnwise import Columnwise
+from lalite.algorithms.tables import dense
 
 LARGEST = float(np.finfo(np.float32).max)
 
@@ -37,6 +39,16 @@ def labels_of(column: pd.Series) -> tuple[np.ndarray, list[str]]:
 def _label(value: Any) -> str:
     # One gap turns a column of integers into floats, which must stay the same categories.
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _codes(frame: pd.DataFrame, categories: list[list[str | None]]) -> np.ndarray:
+    """Each value's place in its column's list, from 1; 0 if it is not listed."""
+    codes = np.empty(frame.shape, dtype=np.int32)
+    for position, known in enumerate(categories):
+        places, labels = labels_of(frame.iloc[:, position])
+        code_of = {label: code for code, label in enumerate(known, start=1)}
+        codes[:, position] = np.take([code_of.get(each, 0) for each in [*labels, None]], places)
+    return codes
 
 
 class AsNumbers(OneToOneFeatureMixin, Columnwise):
@@ -86,13 +98,63 @@ class CategoryCodes(OneToOneFeatureMixin, Columnwise):
 
     def transform(self, X: Any) -> np.ndarray:
         """An array of integer codes."""
-        frame = self._frame(X, reset=False)
-        codes = np.empty(frame.shape, dtype=np.int32)
-        for position, known in enumerate(self.categories_):
-            places, labels = labels_of(frame.iloc[:, position])
-            code_of = {label: code for code, label in enumerate(known, start=1)}
-            codes[:, position] = np.take([code_of.get(each, 0) for each in [*labels, None]], places)
-        return codes
+        return _codes(self._frame(X, reset=False), self.categories_)
+
+
+class CategoryMeans(OneToOneFeatureMixin, Columnwise):
+    """Replace each category by its mean target, which puts the categories in order for trees.
+
+    Unlike `TargetEncoder`, it gives training rows the same values as new rows. That suits
+    categories with many rows each, and overfits those with few.
+
+    Parameters
+    ----------
+    target_type : {"classes", "numbers"}, default="classes"
+        What the target holds. A category's shares of the classes are summed up in one number,
+        along the direction in which the categories differ most.
+    smooth : float, default=10.0
+        Each mean is drawn toward the overall mean as by this many rows. A category that training
+        never met gets the overall mean, which is 0.
+    """
+
+    _parameter_constraints: ClassVar = {
+        "target_type": [StrOptions({"classes", "numbers"})],
+        "smooth": [Interval(Real, 0, None, closed="neither")],
+    }
+
+    def __init__(self, target_type: str = "classes", smooth: float = 10.0) -> None:
+        self.target_type = target_type
+        self.smooth = smooth
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Find each category's mean; None stands for a gap."""
+        frame, y = self._frame(X, reset=True), column_or_1d(y)
+        targets = _indicators(pd.factorize(y)[0]) if self.target_type == "classes" else y[:, None]
+        overall = np.asarray(targets.mean(axis=0), dtype=float)
+        self.categories_, self.means_ = [], []
+        for _, column in frame.items():
+            places, labels = labels_of(column)
+            members = _indicators(places + 1).T
+            counts = members.sum(axis=1)[:, None]
+            means = (dense(members @ targets) - counts * overall) / (counts + self.smooth)
+            direction = np.linalg.eigh(means.T @ (counts * means))[1][:, -1]
+            self.categories_.append([None, *labels])
+            self.means_.append(np.append(0.0, means @ direction))
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """An array of floats."""
+        codes = _codes(self._frame(X, reset=False), self.categories_)
+        return np.column_stack([means[codes[:, i]] for i, means in enumerate(self.means_)])
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+
+def _indicators(codes: np.ndarray) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1)))
 
 
 class SoftScaler(TransformerMixin, BaseEstimator):

@@ -41,36 +41,36 @@ class Features:
     @property
     def has_vocabulary(self) -> bool:
         """Whether some column holds words or many names, which a linear model weighs one by one."""
-        return bool(self.roles["text"] or self.roles["name"])
+        return any(self.roles[role] for role in ("text", "name", "rare name"))
 
     def for_trees(self) -> Operator:
         """Numbers as they are, gaps included, and few columns for everything else."""
-        means = self._target_means()
-        few = self._one_hot() | means if means is not None else self._one_hot()
-        many = [] if means is None else [(ops.NoOp() & means) >> ops.Concat()]
+        codes, means, crossed = ops.CategoryCodes(), self._means(), self._crossed_means()
+        rare = [] if crossed is None else [(ops.NoOp() & crossed) >> ops.Concat()]
         return _joined(
             self._branch(["number", "level"], ops.AsNumbers()),
             self._branch(["date"], ops.DateParts(parts=DATE_PARTS)),
-            self._branch(["category"], ops.CategoryCodes(), few),
-            self._branch(["name"], ops.CategoryCodes(), *many),
+            self._branch(["category"], means | self._one_hot()),
+            self._branch(["name"], (means & codes) >> ops.Concat()),
+            self._branch(["rare name"], codes, *rare),
             *(self._topics(column) for column in self.roles["text"]),
         )
 
     def scaled(self, sparse: bool) -> Operator:
         """Columns of one scale with no gaps. If `sparse`, each word and name has its own."""
-        scale, means, texts = ops.SoftScaler(), self._target_means(), self.roles["text"]
+        scale, crossed, texts = ops.SoftScaler(), self._crossed_means(), self.roles["text"]
         if sparse:
-            names = [ops.CategoryCodes(max_categories=MOST_NAMES), ops.OneHotEncoder()]
-        elif means is None:
-            names = [ops.CategoryCodes(max_categories=FEW_CATEGORIES), self._one_hot()]
+            names = ops.CategoryCodes(max_categories=MOST_NAMES) >> ops.OneHotEncoder()
+        elif crossed is None:
+            names = self._one_hot(max_categories=FEW_CATEGORIES)
         else:
-            names = [ops.CategoryCodes(), means, scale]
+            names = ops.CategoryCodes() >> crossed >> scale
         return _joined(
             self._branch(["number"], ops.AsNumbers(), scale, *self._curves()),
             self._branch(["level"], ops.AsNumbers(), scale),
             self._branch(["date"], ops.DateParts(parts=DATE_PARTS, cyclic=True), scale),
-            self._branch(["category"], ops.CategoryCodes(), self._one_hot()),
-            self._branch(["name"], *names),
+            self._branch(["category"], self._one_hot()),
+            self._branch(["name", "rare name"], names),
             *(self._words(text) if sparse else self._topics(text) >> scale for text in texts),
         )
 
@@ -93,10 +93,13 @@ class Features:
         splines = ops.SplineTransformer(n_knots=6, degree=2)
         return [ops.NoOp() | ((ops.NoOp() & splines) >> ops.Concat())]
 
-    def _one_hot(self) -> Operator:
-        return ops.OneHotEncoder(sparse_output=False)
+    def _one_hot(self, **limit: int) -> Operator:
+        return ops.CategoryCodes(**limit) >> ops.OneHotEncoder(sparse_output=False)
 
-    def _target_means(self) -> Operator | None:
+    def _means(self) -> Operator:
+        return ops.CategoryMeans(target_type="classes" if self.classifies else "numbers")
+
+    def _crossed_means(self) -> Operator | None:
         """Each category's mean target, out of fold; None where the rows or classes forbid it."""
         counts = pd.Series(self.y).value_counts().to_numpy() if self.classifies else [len(self.y)]
         if counts[0] < FEWEST_ENCODED_ROWS or len(counts) > MOST_ENCODED_CLASSES:

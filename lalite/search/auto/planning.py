@@ -78,7 +78,9 @@ def checked_target(y: Any, classifies: bool) -> np.ndarray:
         raise DataError("y mixes text with other values.\nFix: convert it, as in y.astype(str).")
     if not classifies:
         return y.astype(float)
-    return np.array(y.tolist()) if is_numeric and y.dtype == object else y
+    # Labels in an array of their own type sort and compare far faster than Python objects.
+    is_plain = is_numeric or isinstance(y[0], str)
+    return np.array(y.tolist()) if is_plain and y.dtype == object else y
 
 
 def _one_column(y: Any) -> np.ndarray:

@@ -15,6 +15,7 @@ from lalite.errors import DataError
 SAMPLED_ROWS = 10_000
 FEW_NUMBERS = 8  # so few distinct numbers trace no curve
 FEW_CATEGORIES = 24  # so few get a column each
+MANY_ROWS_EACH = 100
 FEWEST_TEXTS = 10
 NEARLY_ALL = 0.95
 WORD = re.compile(r"\b[^\W\d_]{2,}\b")
@@ -23,7 +24,8 @@ NAMES_A_ROW = re.compile(
 )
 Roles = dict[str, list[Any]]
 """Columns by role: "number", "level" (a number with few values), "category", "name" (a category
-with many values), "date", "text", or "unused" (constants and identifiers)."""
+with many values), "rare name" (with few rows for each), "date", "text", or "unused" (constants
+and identifiers)."""
 
 
 def roles_of(frame: pd.DataFrame) -> Roles:
@@ -53,7 +55,9 @@ def _role(sample: pd.Series, whole: pd.Series) -> str:
         return "text"
     if len(labels) > FEW_CATEGORIES and _never_repeats(sample) and _never_repeats(whole):
         return "unused"
-    return "category" if len(labels) <= FEW_CATEGORIES else "name"
+    if len(labels) <= FEW_CATEGORIES:
+        return "category"
+    return "name" if len(whole) >= MANY_ROWS_EACH * len(labels_of(whole)[1]) else "rare name"
 
 
 def _is_constant(column: pd.Series) -> bool:
