@@ -22,6 +22,7 @@ from lalite.pipeline.run.names import names_out
 from lalite.pipeline.run.series import is_forecaster, series_batch
 from lalite.pipeline.run.step import Step
 from lalite.pipeline.run.wrappers import WrapsAfter, WrapsBefore
+from lalite.pipeline.streaming import is_incremental, train_incrementally
 from lalite.pipeline.traits import may_offer, tags_of
 from lalite.schemas.wording import shortened
 
@@ -121,7 +122,7 @@ class Estimator(Forecasting, BaseEstimator):
         return self
 
     def set_output(self, *, transform: str | None = None) -> Self:
-        """Make `transform` give "pandas" or "polars" frames, or as by "default", what it was given."""
+        """Make `transform` give "pandas" or "polars" frames, or by "default" what it was given."""
         self._refuse_on_entry("set_output")
         if transform not in (None, "default", "pandas", "polars"):
             raise ConfigurationError(
@@ -148,6 +149,10 @@ class Estimator(Forecasting, BaseEstimator):
         **unknown: Any,
     ) -> Self:
         """Check the whole pipeline, then train it. Unbound hyperparameters have their defaults."""
+        if is_incremental(self._node, X, unknown):
+            self._refuse_on_entry("fit")
+            self._model = train_incrementally(self._node, X, y, sample_weight, groups, **unknown)
+            return self
         given = {"sample_weight": sample_weight, "groups": groups, **unknown}
         batch = self._training_batch(X, y, given)
         if not (isinstance(self._node, Frozen) and self._model):

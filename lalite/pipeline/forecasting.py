@@ -78,7 +78,7 @@ class Forecasting:
 
     @of_forecasters("summary")
     def summary(self) -> Any:
-        """An ARIMA model's coefficients with standard errors, its measures, and a Ljung–Box test."""
+        """An ARIMA fit's coefficients with standard errors, its measures, and a Ljung–Box test."""
         return self.trained_model("give a summary").runner.final.summary()
 
     @of_forecasters("forecast")

@@ -6,6 +6,7 @@ import pandas as pd
 
 from lalite.errors import UsageError
 from lalite.pipeline.forecasting import history
+from lalite.plots.axes import as_text, axes_for
 from lalite.schemas.wording import shortened
 
 FEWEST_STEPS = 10
@@ -32,10 +33,7 @@ def plot_forecast(
         h = max(2 * period, FEWEST_STEPS) if X is None else len(X)
     forecast = _on_dates(forecaster.forecast(h, X, level))
     past = _on_dates(history(model).iloc[-max(HORIZONS_SHOWN * h, STEPS_SHOWN) :])
-    if ax is None:
-        from matplotlib import pyplot
-
-        ax = pyplot.subplots(figsize=(8, 4), layout="constrained")[1]
+    ax = axes_for(ax, 8, 4)
     ax.plot(past.index, past, color="0.25", linewidth=1.2, label="history")
     ax.plot(forecast.index, forecast["mean"], color="C0", marker="." * (h == 1), label="forecast")
     if level is not None:
@@ -43,7 +41,7 @@ def plot_forecast(
         ax.fill_between(
             forecast.index, *bounds, color="C0", alpha=0.2, label=f"{level:g}% interval"
         )
-    ax.set_xlabel(past.index.name or "", parse_math=False)
+    ax.set_xlabel(as_text(past.index.name or ""))
     ax.legend(loc="upper left")
     return ax
 

@@ -1,6 +1,7 @@
 """When each step of a series falls: read from an index, kept as plain values, and continued."""
 
 import re
+import warnings
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -186,10 +187,13 @@ def _frequency(dates: pd.DatetimeIndex) -> Any:
         )
     if (dates[1] - dates[0]).days >= 27 and (monthly := _monthly(dates)):
         return monthly
-    if rule := pd.infer_freq(dates) if len(dates) > 2 else dates[1] - dates[0]:
+    with warnings.catch_warnings():  # pandas may give a code or an offset, and either will do
+        warnings.filterwarnings("ignore", ".*infer_freq")
+        rule = pd.infer_freq(dates) if len(dates) > 2 else dates[1] - dates[0]
+    if rule:
         return to_offset(rule)
     gaps = np.diff(dates.asi8)
-    if dates.dayofweek.max() < 5 and (dates[1:] - dates[:-1]).min().days == 1:
+    if dates.day_of_week.max() < 5 and (dates[1:] - dates[:-1]).min().days == 1:
         days = dates.tz_localize(None).to_numpy().astype("datetime64[D]")
         gaps = np.busday_count(days[:-1], days[1:])
     raise _skipped(dates, gaps)

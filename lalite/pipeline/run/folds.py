@@ -72,9 +72,9 @@ def _default_splitter(cv: Any, batch: Batch, stratified: bool, seed: int) -> Any
             f"The data has {units} {unit}(s), too few for {max(folds, 2)} folds "
             f"(n_samples={len(batch)}).\nFix: give more data, or a smaller cv."
         )
-    if stratified and batch.y is not None and batch.y.ndim == 1:
-        if pd.Series(batch.y).value_counts().max() >= folds:
-            kind = splitters.StratifiedGroupKFold if grouped else splitters.StratifiedKFold
-            return kind(folds, shuffle=True, random_state=seed)
-    kind = splitters.GroupKFold if grouped else splitters.KFold
+    has_classes = stratified and batch.y is not None and batch.y.ndim == 1
+    if has_classes and pd.Series(batch.y).value_counts().max() >= folds:
+        kind = splitters.StratifiedGroupKFold if grouped else splitters.StratifiedKFold
+    else:
+        kind = splitters.GroupKFold if grouped else splitters.KFold
     return kind(folds, shuffle=True, random_state=seed)

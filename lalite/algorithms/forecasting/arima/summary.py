@@ -35,9 +35,9 @@ class Summary:
 
     def __repr__(self) -> str:
         test, table = self.ljung_box, self.coefficients
+        rows = table.to_string(float_format="{:.4g}".format) if len(table) else "No coefficients"
         return (
-            f"{self.model}\n"
-            f"{table.to_string(float_format='{:.4g}'.format) if len(table) else 'No coefficients'}\n"
+            f"{self.model}\n{rows}\n"
             f"sigma2 {self.sigma2:.4g}, log-likelihood {self.loglik:.2f}, AICc {self.aicc:.2f}\n"
             f"Ljung-Box at {test.lags} lags: Q = {test.statistic:.2f}, "
             f"df = {test.degrees_of_freedom}, p = {test.p_value:.3g}"
