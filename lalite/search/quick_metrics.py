@@ -8,7 +8,6 @@ from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from scipy.special import xlogy
 
 
 class Judge:
@@ -138,9 +137,8 @@ class LogLoss(OfProbabilities):
 
     def merits(self, answers: np.ndarray) -> Any:
         tiny = np.finfo(answers.dtype).eps
-        given = np.einsum("ij,ij->i", self.table(answers), self.is_class).clip(tiny, 1 - tiny)
-        # In single precision, NumPy's logarithm and the one that scikit-learn calls differ.
-        return np.log(given) if given.dtype == float else xlogy(np.ones_like(given), given)
+        given = np.einsum("ij,ij->i", self.table(answers), self.is_class)
+        return np.log(given.clip(tiny, 1 - tiny))
 
 
 class Brier(OfProbabilities):

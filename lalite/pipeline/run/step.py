@@ -11,7 +11,7 @@ import pandas as pd
 
 from lalite.algorithms.tables import column_names
 from lalite.errors import ConfigurationError
-from lalite.graph.nodes import Leaf, Node, map_nodes
+from lalite.graph.nodes import Frozen, Leaf, Node, map_nodes
 from lalite.pipeline.run.batch import Batch
 from lalite.pipeline.run.feed import features_for
 from lalite.pipeline.run.guard import guarded, may_write
@@ -33,7 +33,10 @@ def _argument(value: Any) -> Any:
 
 def _held_estimator(node: Node) -> Any:
     from lalite.pipeline.operator import Operator  # an operator runs steps, which hold operators
+    from lalite.pipeline.run.model import Model
 
+    if isinstance(node, Frozen):
+        return Operator.of(node, Model.of_part(node.fit))
     is_bare = isinstance(node, Leaf) and node.spec.role in ("predictor", "transformer")
     return build(node) if isinstance(node, Leaf) and is_bare else Operator.of(node)
 
@@ -50,7 +53,7 @@ def prototype(leaf: Leaf) -> Any:
 @lru_cache(maxsize=1024)
 def needs(leaf: Leaf) -> Needs:
     """How a leaf's estimator is fed."""
-    return needs_of(leaf.spec.overlay.get("data", {}), prototype(leaf))
+    return needs_of(leaf.spec.data_notes(leaf.values), prototype(leaf))
 
 
 @cache
