@@ -9,14 +9,27 @@ import numpy as np
 
 from lalite.errors import FormatError, LaliteError
 from lalite.graph.combine import combine
-from lalite.graph.nodes import Choice, Frozen, Group, Leaf, Node, Seq, Union, pinned, within_depth
+from lalite.graph.nodes import (
+    Choice,
+    Frozen,
+    Group,
+    Leaf,
+    Node,
+    Seq,
+    Union,
+    pinned,
+    walk,
+    within_depth,
+)
 from lalite.graph.references import Call, Resolver, reference_to
+from lalite.schemas.spec import Spec
 from lalite.schemas.values import Json, plain
 from lalite.schemas.wording import shortened
 
 FORMAT = "lalite-pipeline"
 VERSION = 1
 MOST_STEPS = 10_000
+MOST_CUSTOMIZATIONS = 50
 GROUPS: dict[str, type[Group]] = {kind.word: kind for kind in (Seq, Union, Choice)}
 
 
@@ -41,7 +54,35 @@ def from_document(document: Any, resolver: Resolver) -> Node:
         node = decode(document["graph"], resolver)
         if not isinstance(node, Node):
             raise FormatError("The pipeline JSON holds no operator.")
-        return within_depth(node)
+        return within_limits(node)
+
+
+def within_limits(node: Node) -> Node:
+    """The tree, unless it is too deep or has too many steps."""
+    if sum(isinstance(each, Leaf) for each in walk(within_depth(node))) > MOST_STEPS:
+        raise too_large()
+    return node
+
+
+def too_large() -> FormatError:
+    """The error for a pipeline past the limit."""
+    return FormatError(f"The pipeline is too large: the limit is {MOST_STEPS:,} steps.")
+
+
+def customized(spec: Spec, change: Json) -> Spec:
+    """The spec with one more change. Each is applied to all before it, so they are limited."""
+    if len(spec.customizations) >= MOST_CUSTOMIZATIONS:
+        raise FormatError(
+            f"{spec.name} has its schema customized more than {MOST_CUSTOMIZATIONS} times, which "
+            "is the limit.\nFix: make the changes in one call."
+        )
+    return spec.customized(**change)
+
+
+def array_of(items: list[Any]) -> np.ndarray:
+    """An array. Texts stay objects, or else one long text would make every cell as wide."""
+    cells = np.array(items, dtype=object)
+    return np.array(items) if all(isinstance(cell, int | float) for cell in cells.flat) else cells
 
 
 @contextmanager
@@ -75,6 +116,8 @@ def encode(value: Any) -> Any:
         return {"dict": [[encode(key), encode(item)] for key, item in value.items()]}
     if isinstance(value, tuple):
         return {"tuple": list(map(encode, value))}
+    if isinstance(value, set | frozenset):
+        return {"set": list(map(encode, sorted(value, key=repr)))}
     if isinstance(value, np.ndarray):
         return {"array": encode(value.tolist())}
     if isinstance(value, list | range) or hasattr(value, "__array__"):
@@ -128,7 +171,7 @@ def decode(data: Any, resolver: Resolver) -> Any:
             else:
                 spec = resolver.operator(name)
             for change in data.get("customized", ()):
-                spec = spec.customized(**named(change))
+                spec = customized(spec, named(change))
             return Leaf(spec, named(data.get("hyperparams", {})), bool(data.get("pinned")))
         case {"float": "inf" | "-inf" | "nan" as text}:
             return float(text)
@@ -140,11 +183,13 @@ def decode(data: Any, resolver: Resolver) -> Any:
             return {inner(key): inner(item) for key, item in pairs}
         case {"tuple": list(items)}:
             return tuple(inner(items))
+        case {"set": list(items)}:
+            return set(inner(items))
         case {"array": list(items)}:
-            return np.array(inner(items))
+            return array_of(inner(items))
         case dict() if len(data) == 1 and (word := next(iter(data))) in GROUPS:
             if len(data[word]) > MOST_STEPS:
-                raise FormatError(f"The pipeline is too large: the limit is {MOST_STEPS:,} steps.")
+                raise too_large()
             parts = inner(list(data[word]))
             if all(isinstance(part, Node) for part in parts):
                 return combine(GROUPS[word], parts)

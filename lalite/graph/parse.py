@@ -5,13 +5,18 @@ import textwrap
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
-from lalite.errors import FormatError, did_you_mean
+from lalite.errors import FormatError
 from lalite.graph.combine import combine
-from lalite.graph.json_form import MOST_STEPS, readable
-from lalite.graph.nodes import Choice, Group, Leaf, Node, Seq, Union, pinned, within_depth
-from lalite.graph.references import PLAIN_TYPES, Resolver
+from lalite.graph.json_form import (
+    MOST_STEPS,
+    array_of,
+    customized,
+    readable,
+    too_large,
+    within_limits,
+)
+from lalite.graph.nodes import Choice, Group, Leaf, Node, Seq, Union, pinned
+from lalite.graph.references import PLAIN_TYPES, Resolver, listed_at, no_operator
 from lalite.schemas.builders import BUILDERS
 from lalite.schemas.catalogue import catalogue
 from lalite.schemas.named_values import NamedValue, bound_by, value_named
@@ -42,7 +47,7 @@ def parse_text(text: str, resolver: Resolver) -> Node:
         raise FormatError(f"Pipeline text may have at most {LONGEST_TEXT:,} characters.")
     with readable("The pipeline text"):
         try:
-            module = ast.parse(textwrap.dedent(text).strip())
+            module = ast.parse(textwrap.dedent(text.removeprefix("\ufeff")).strip())
         except SyntaxError as error:
             raise FormatError(
                 f"The pipeline text is not Python: {error.msg} at line {error.lineno}."
@@ -52,7 +57,7 @@ def parse_text(text: str, resolver: Resolver) -> Node:
         last = next((result for result in reversed(results) if result is not None), None)
         if not isinstance(last, Node):
             raise FormatError("The text does not end in a pipeline, such as PCA >> LR(C=0.5).")
-        return within_depth(last)
+        return within_limits(last)
 
 
 class Reader:
@@ -66,7 +71,7 @@ class Reader:
 
     def statement(self, statement: ast.stmt) -> Any:
         """Carry out an import or an assignment, and give the statement's value."""
-        self._size = 0
+        before = self._size
         match statement:
             case ast.ImportFrom(module=str(module), names=names):
                 self._names |= {n.asname or n.name: Dotted(f"{module}.{n.name}") for n in names}
@@ -76,7 +81,7 @@ class Reader:
                     self._names[each.asname or path] = Dotted(path)
             case ast.Assign(targets=[ast.Name(id=name)], value=value):
                 self._names[name] = self._value(value)
-                self._sizes[name] = self._size
+                self._sizes[name] = self._size - before
                 return self._names[name]
             case ast.Expr(value=ast.Constant(value=str())):
                 pass
@@ -88,20 +93,20 @@ class Reader:
 
     def _value(self, syntax: ast.expr) -> Any:
         found = self._read(syntax)
-        if not isinstance(found, Dotted):
-            return found
-        module, _, name = found.path.rpartition(".")
-        if module == "lalite.ops":
-            return Leaf(self._resolver.operator(name))
-        return self._resolver.value(found.path)
+        return self._resolver.value(found.path) if isinstance(found, Dotted) else found
 
     def _read(self, syntax: ast.expr) -> Any:
         self._grow(1)
         match syntax:
-            case ast.Constant(value=None | str() | int() | float() as value):
+            case ast.Constant(value=str(text)):
+                self._grow(len(text) // 10)
+                return text
+            case ast.Constant(value=None | int() | float() as value):
                 return value
             case ast.Name(id=name):
-                return self._name(name)
+                return self._operator_or(self._name(name))
+            case ast.Set(elts=items):
+                return set(map(self._value, items))
             case ast.List(elts=items):
                 return [self._value(item) for item in items]
             case ast.Tuple(elts=items):
@@ -123,8 +128,8 @@ class Reader:
     def _grow(self, size: int) -> None:
         """Names can double a value on every line, so the written-out size is what is limited."""
         self._size += size
-        if self._size > 20 * MOST_STEPS:
-            raise FormatError(f"The pipeline is too large: the limit is {MOST_STEPS:,} steps.")
+        if self._size > 50 * MOST_STEPS:
+            raise too_large()
 
     def _name(self, name: str) -> Any:
         if name in self._names:
@@ -132,8 +137,15 @@ class Reader:
             return self._names[name]
         if name in LANGUAGE or name in catalogue():
             return Dotted(LANGUAGE.get(name, f"lalite.ops.{name}"))
-        known = [*catalogue(), *BUILDERS, *self._names]
-        raise FormatError(f"There is no operator {name!r}.{did_you_mean(name, known)}")
+        raise no_operator(name, [*catalogue(), *BUILDERS, *self._names])
+
+    def _operator_or(self, found: Any) -> Any:
+        """The operator, if this is a name of a bundled one."""
+        if not isinstance(found, Dotted):
+            return found
+        module, _, name = found.path.rpartition(".")
+        spec = self._resolver.operator(name) if module == "lalite.ops" else listed_at(found.path)
+        return Leaf(spec) if spec else found
 
     def _chain(self, syntax: ast.BinOp) -> Node:
         operands: list[ast.expr] = []
@@ -149,16 +161,18 @@ class Reader:
             raise FormatError(f"{_shown(syntax)} is not an operator.")
         return node
 
-    def _attribute(self, syntax: ast.Attribute) -> Dotted | NamedValue:
+    def _attribute(self, syntax: ast.Attribute) -> Dotted | Leaf | NamedValue:
         names: list[str] = []
         owner: ast.expr = syntax
         while isinstance(owner, ast.Attribute):
-            names.insert(0, owner.attr)
+            names.append(owner.attr)
             owner = owner.value
         base = self._read(owner)
-        if isinstance(base, Dotted) and not base.path.startswith("lalite.ops."):
-            return Dotted(".".join([base.path, *names]))
-        match self._value(owner), names:
+        while names and isinstance(base, Dotted):
+            base = self._operator_or(Dotted(f"{base.path}.{names.pop()}"))
+        match base, names[::-1]:
+            case Dotted() | Leaf(), []:
+                return base
             case Leaf(spec=spec), [param, value] | ["enum", param, value]:
                 return value_named(spec, param, value)
         raise _refused(syntax)
@@ -174,20 +188,18 @@ class Reader:
             case ast.Attribute(value=owner, attr="customize_schema"):
                 if not isinstance(leaf := self._node(owner), Leaf):
                     raise _refused(syntax)
-                return replace(leaf, spec=leaf.spec.customized(**kwargs))
+                return replace(leaf, spec=customized(leaf.spec, kwargs))
         callee = self._read(syntax.func)
         if callee == Dotted("lalite.make_operator"):
             return self._own_operator(syntax, kwargs)
         args = [self._value(argument) for argument in syntax.args]
-        if isinstance(callee, Dotted) and callee.path.startswith("lalite.ops."):
-            callee = self._value(syntax.func)
         match callee, args:
             case Leaf(), _:
                 return callee.bind(bound_by(callee.spec, args, kwargs))
             case Dotted("builtins.float"), [str() | int() | float() as number]:
                 return float(number)
             case Dotted("numpy.array"), [list(items)]:
-                return np.array(items)
+                return array_of(items)
             case Dotted(path), _ if path in MAKERS and all(isinstance(a, Node) for a in args):
                 return combine(MAKERS[path], args)
             case Dotted(path), _:
@@ -196,11 +208,12 @@ class Reader:
 
     def _own_operator(self, syntax: ast.Call, kwargs: Json) -> Leaf:
         cls, *rest = syntax.args
-        if not isinstance(named := self._read(cls), Dotted):
+        named = self._read(cls)
+        if not isinstance(named, Dotted | Leaf):
             raise _refused(syntax)
         schema = self._value(rest[0]) if rest else kwargs.get("schema")
-        path = named.path.replace("_locals_", "<locals>")
-        return Leaf(self._resolver.own_operator(path, schema))
+        path = named.spec.path if isinstance(named, Leaf) else named.path
+        return Leaf(self._resolver.own_operator(path.replace("_locals_", "<locals>"), schema))
 
 
 def _shown(syntax: ast.AST) -> str:

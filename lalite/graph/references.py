@@ -15,6 +15,7 @@ from lalite.schemas.builders import BUILDERS, Schema
 from lalite.schemas.catalogue import OWN_CLASSES, catalogue, path_of, spec_of
 from lalite.schemas.spec import Spec
 from lalite.schemas.values import Json
+from lalite.schemas.wording import shortened
 
 PLAIN_TYPES = ("bool", "float", "int", "object", "str")
 SUMMARIES = ("max", "mean", "median", "min", "sum")
@@ -44,7 +45,8 @@ def reference_to(value: Any) -> str | Call | None:
         name, args, kwargs = value.call
         return Call(f"lalite.schemas.{name}", args, kwargs)
     if isinstance(value, np.ufunc):
-        return f"numpy.{value.__name__}"
+        home = "numpy" if getattr(np, value.__name__, None) is value else "scipy.special"
+        return f"{home}.{value.__name__}"
     if isinstance(value, np.dtype):
         return path_of(value.type)
     if hasattr(value, "__qualname__") and hasattr(value, "__module__"):
@@ -73,13 +75,13 @@ class Resolver:
     def operator(self, name: str) -> Spec:
         """The bundled operator of this name."""
         if name not in catalogue():
-            raise FormatError(f"There is no operator {name!r}.{did_you_mean(name, catalogue())}")
+            raise no_operator(name, catalogue())
         return catalogue()[name]
 
     def own_operator(self, path: str, schema: Json | None) -> Spec:
         """The operator made from a class that the text or JSON names."""
-        listed = catalogue().get(path.rpartition(".")[2])
-        return spec_of(listed.cls if listed and listed.path == path else self.value(path), schema)
+        listed = listed_at(path)
+        return spec_of(listed.cls if listed else self.value(path), schema)
 
     def value(self, path: str) -> Any:
         """The class or function at a dotted path."""
@@ -93,7 +95,7 @@ class Resolver:
             return harmless
         raise FormatError(
             f"{path} is not part of lalite's catalogue, so it was not imported.\n"
-            f"Fix: if you trust it, pass trusted=[{path!r}]."
+            f"Fix: if you trust it, pass trusted=[{path!r}]; on the command line, --trust."
         )
 
     def call(self, path: str, args: Iterable[Any], kwargs: Json) -> Any:
@@ -104,11 +106,30 @@ class Resolver:
         return make(*args, **kwargs)
 
 
+def no_operator(name: str, known: Iterable[str]) -> FormatError:
+    """The error for a name that stands for nothing."""
+    return FormatError(
+        f"There is no operator {shortened(name)}.{did_you_mean(name[:100], known)}\n"
+        "Fix: use a name from lalite.ops; the command `lalite ops` lists them."
+    )
+
+
+def listed_at(path: str) -> Spec | None:
+    """The bundled operator that a path names: under `lalite.ops`, or in its own library."""
+    module, _, name = path.rpartition(".")
+    spec = catalogue().get(name)
+    if spec is None or module == "lalite.ops":
+        return spec
+    return spec if path in (spec.path, spec.overlay.get("standsFor")) else None
+
+
 def _harmless(path: str) -> Any:
     module, _, name = path.rpartition(".")
     if module == "builtins" and name in PLAIN_TYPES:
         return getattr(builtins, name)
     if module == "sklearn.feature_selection" and name in SCORE_FUNCTIONS:
+        return resolve_name(path)
+    if module == "scipy.special" and isinstance(vars(import_module(module)).get(name), np.ufunc):
         return resolve_name(path)
     if module == "numpy":
         found = vars(np).get(name)

@@ -1,0 +1,83 @@
+"""`lalite forecast`: the series in a file, continued."""
+
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+import lalite
+from lalite.cli.command import REFUSED, Answer, note
+from lalite.cli.tables.reading import Reading
+from lalite.cli.tables.table import open_table
+from lalite.errors import DataError, UsageError
+from lalite.pipeline.operator import Operator
+
+STEP, ONLY_SERIES = "step", " series"
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """A long table, and which of its columns has which part."""
+
+    frame: pd.DataFrame
+    value: str
+    time: str
+    id: str
+
+
+def read_series(
+    name: str, reading: Reading, value: str, time: str | None, id: str | None
+) -> Series:
+    """The series in a file. With no `time`, each one's rows are its steps 1, 2, 3 and so on."""
+    with open_table(name, reading) as table:
+        value = table.find(value, "--value")
+        time, id = time and table.find(time, "--time"), id and table.find(id, "--id")
+        if len({value, time or STEP, id or ONLY_SERIES}) < 3:
+            raise UsageError("--value, --time and --id must name different columns.")
+        kinds = {value: "number"} | ({id: "key"} if id else {})
+        if time:
+            kinds[time] = "number" if table.kind_of(time) == "number" else "date"
+        elif dated := [each for each in table.names if table.kind_of(each) == "date"]:
+            note(
+                f"The rows are taken in the file's order. To go by date, give --time {dated[0]!r}."
+            )
+        frame = table.frame(kinds, keep_blank=not (time or id))
+    if not id:
+        frame[id := ONLY_SERIES] = ""
+    if not time:
+        frame = frame.loc[: frame[value].last_valid_index()] if id == ONLY_SERIES else frame
+        frame = frame.assign(**{(time := STEP): frame.groupby(id).cumcount() + 1})
+    for column in (time, id):
+        if gaps := frame[column].isna().sum():
+            raise DataError(
+                f"{name} has {gaps} row(s) with no {column!r}.\nFix: fill or delete them."
+            )
+    if frame[time].dtype.kind == "f" and (frame[time] % 1 == 0).all():
+        frame[time] = frame[time].astype("int64")
+    if id == ONLY_SERIES and (twice := frame[time][frame[time].duplicated()]).size:
+        raise DataError(
+            f"{name} has several rows for the {time!r} {twice.iloc[0]}.\n"
+            "Fix: if it holds several series, name the column that tells them apart in --id."
+        )
+    return Series(frame, value, time, id)
+
+
+def forecast(
+    forecaster: Operator, series: Series, horizon: int, level: float, jobs: int
+) -> pd.DataFrame:
+    """The next steps of each series. One of many that fails gets a row with its `error`."""
+    columns = {"id": series.id, "time": series.time, "value": series.value}
+    frame = lalite.forecast_many(
+        forecaster, series.frame, horizon, level=level or None, n_jobs=jobs, **columns
+    )
+    errors = frame["error"].dropna()
+    if len(errors) == len(frame):
+        raise DataError(errors.iloc[0])
+    unused = [name for name in ("error", ONLY_SERIES) if errors.empty and name in frame]
+    return frame.drop(columns=unused)
+
+
+def judged(answer: Answer, frame: pd.DataFrame) -> Answer:
+    """The answer, as a failure if some series has no forecast."""
+    if "error" not in frame:
+        return answer
+    return replace(answer, facts=answer.facts and answer.facts | {"ok": False}, exit_code=REFUSED)
