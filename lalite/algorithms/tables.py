@@ -78,12 +78,17 @@ def kind_of_dtype(dtype: Any) -> str:
     return "date" if dtype.kind == "M" or isinstance(dtype, pd.PeriodDtype) else "string"
 
 
+def dtypes_of(frame: pd.DataFrame) -> list[Any]:
+    """Each column's type. Every one-row prediction asks, and iterating a Series is slow."""
+    return list(frame.dtypes.to_numpy())
+
+
 def column_kinds(X: Any) -> list[str]:
     """The kind of each column of a two-dimensional table."""
     if isinstance(X, pd.DataFrame):
         return [
-            kind_of(X.iloc[:, i]) if dtypes.is_object_dtype(dtype) else kind_of_dtype(dtype)
-            for i, dtype in enumerate(X.dtypes)
+            kind_of(X.iloc[:, i]) if dtype.type is np.object_ else kind_of_dtype(dtype)
+            for i, dtype in enumerate(dtypes_of(X))
         ]
     if X.dtype == np.dtype(object):
         return [kind_of(X[:, i]) for i in range(X.shape[1])]

@@ -1,5 +1,6 @@
 """The one class behind every operator and pipeline."""
 
+import os
 from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import replace
@@ -65,7 +66,9 @@ class Operator(Estimator):
         return operator
 
     def as_nodes(self, value: Any) -> Any:
-        return importing.as_nodes(plain(value))
+        return importing.as_nodes(
+            os.fspath(value) if isinstance(value, os.PathLike) else plain(value)
+        )
 
     @property
     def state(self) -> str:

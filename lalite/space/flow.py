@@ -5,6 +5,7 @@ them. In a sequence, the outputs of a step that leave the same space for the lat
 case, so steps that do not depend on each other stay a plain product.
 """
 
+import math
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from itertools import accumulate
@@ -167,9 +168,11 @@ class Flow:
             notes = self._notes_of(leaf) | {"needsWeights": after.is_end, "needsColumns": predicts}
             if leaf.spec.overlay.get("tunedOnlyLast") and not after.is_end:
                 leaf = replace(leaf, pinned=True)
+            if predicts and not after.is_end and data.rows < math.inf:
+                data = data._replace(rows=data.rows * 4 // 5)  # it is also fitted out of fold
             self._meetings[key] = Meeting(leaf, notes, data, after.reach)
             for reason in self._meetings[key].refusals:
-                self.refusals.setdefault(reason, self._last_giver.get(data))
+                self.refusals.setdefault(reason, self._last_giver.get(key[1]))
         return self._meetings[key]
 
     def _held(self, leaf: Leaf, data: DataType) -> dict[str, tuple[Node, DataType]]:

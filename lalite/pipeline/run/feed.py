@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from lalite.algorithms.tables import kind_of, one_column
+from lalite.algorithms.tables import dtypes_of, kind_of, one_column
 from lalite.errors import DataError
 from lalite.pipeline.run.batch import Batch
 from lalite.schemas.data.takes import too_large_for_dense
@@ -34,7 +34,7 @@ def _plain_frame(frame: pd.DataFrame, needs: Needs) -> pd.DataFrame:
     """The frame with the column types and names that scikit-learn can read."""
     if frame.columns.inferred_type in ("mixed", "mixed-integer"):
         frame = frame.rename(columns=str)
-    dtypes = list(frame.dtypes)
+    dtypes = dtypes_of(frame)
     if not needs.encodes and all(dtype.kind == "b" for dtype in dtypes):
         return frame.astype(float)
     if awkward := [i for i, dtype in enumerate(dtypes) if _is_awkward(dtype)]:

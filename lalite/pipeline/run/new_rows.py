@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from lalite.algorithms.tables import column_kinds
+from lalite.algorithms.tables import column_kinds, dtypes_of
 from lalite.errors import DataError, did_you_mean, listed
 
 
@@ -14,9 +14,13 @@ def kinds_trained_on(X: Any) -> tuple[str, ...] | None:
     if not isinstance(X, pd.DataFrame):
         return None
     return tuple(
-        "code" if dtype.name == "category" and dtype.categories.dtype.kind in "biuf" else kind
-        for kind, dtype in zip(column_kinds(X), X.dtypes, strict=True)
+        "code" if _is_code(dtype) else kind
+        for kind, dtype in zip(column_kinds(X), dtypes_of(X), strict=True)
     )
+
+
+def _is_code(dtype: Any) -> bool:
+    return isinstance(dtype, pd.CategoricalDtype) and dtype.categories.dtype.kind in "biuf"
 
 
 def with_columns(frame: pd.DataFrame, needed: Sequence[str], known: pd.Index) -> pd.DataFrame:

@@ -8,15 +8,17 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from lalite.algorithms.tables import as_frame, column_names, kind_of, row_count
+from lalite.algorithms.tables import as_frame, column_names, dtypes_of, kind_of, row_count
 from lalite.schemas.data.types import Columns, DataType, Target
 
 WIDEST_ITEMIZED = 1000  # a wider array is one run of columns
+SMALL_FRAME = 1_000_000  # cells, up to which a copy costs nothing
 Folds = Sequence[np.ndarray]
 
 
 def type_of(
-    X: Any, y: Any = None, weighted: bool = False, folds: Folds = (), count_values: bool = False
+    X: Any, y: Any = None, weighted: bool = False, folds: SMALL_FRAME = 1_000_000  # cells, up to which a copy costs nothing
+Folds = (), count_values: bool = False
 ) -> DataType:
     """What holds of every training fold, given as row positions; with none, of all the rows."""
     rows = min(map(len, folds), default=row_count(X))
@@ -69,6 +71,11 @@ def _of_array(X: np.ndarray) -> tuple[Columns, ...]:
 
 def _of_frame(frame: pd.DataFrame, folds: Folds, count_values: bool) -> tuple[Columns, ...]:
     is_named = column_names(frame) is not None
+    if not count_values and frame.size <= SMALL_FRAME and all(map(_is_native, dtypes_of(frame))):
+        runs = _of_array(frame.to_numpy(dtype=float))  # pandas is slow to hand out each column
+        if len(runs) == frame.shape[1]:
+            named = zip(frame.columns, runs, strict=True)
+            return tuple(Columns(name if is_named else None, *run[1:]) for name, run in named)
     found = []
     for name, values in frame.items():
         column = _column(values)._replace(name=name if is_named else None)
@@ -78,11 +85,14 @@ def _of_frame(frame: pd.DataFrame, folds: Folds, count_values: bool) -> tuple[Co
     return tuple(found)
 
 
+def _is_native(dtype: Any) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in "biuf"
+
+
 def _column(values: pd.Series) -> Columns:
     kind = kind_of(values)
     if kind == "number":
-        is_native = isinstance(values.dtype, np.dtype) and values.dtype.kind != "O"
-        return _run_of(values.to_numpy() if is_native else _floats(values), 1)
+        return _run_of(values.to_numpy() if _is_native(values.dtype) else _floats(values), 1)
     gaps = bool(values.isna().any())
     if kind == "date":
         return Columns(None, kind, gaps)
