@@ -25,8 +25,8 @@ LEAST_SECONDS = 0.3
 
 
 def can_average(planned: Node) -> bool:
-    """Whether averaging keeps the last step's meaning. It would undo a threshold, for one."""
-    return not any(leaf.spec.overlay.get("overrules") for leaf in edge_leaves(planned, -1))
+    """Whether the last step predicts its likeliest class. Averaging would undo a threshold."""
+    return not any(leaf.spec.overlay.get("passesOn") for leaf in edge_leaves(planned, -1))
 
 
 def result(run: Run, best: Trial) -> tuple[Operator, float]:

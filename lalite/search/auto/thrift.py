@@ -196,7 +196,7 @@ class Thrift(Strategy):
                 family.most_rows = max(family.most_rows, rows)
 
     def worth_recovering(self) -> list[Trial]:
-        """The resumed trials to train again: each family's best, then each one's next, and so on."""
+        """The resumed trials to train again: each family's best first, then each one's next."""
         places, ranked = Counter[str](), []
         for trial in sorted(self._resumed, key=lambda each: -each.outcome.score):
             places[name := family_name(trial.node)] += 1
