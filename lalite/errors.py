@@ -12,6 +12,7 @@ EXTRA_BY_PACKAGE = {
     "PIL": "torch",
     "catboost": "catboost",
     "distributed": "dask",
+    "huggingface_hub": "torch",
     "imblearn": "imblearn",
     "optuna": "optuna",
     "skorch": "torch",

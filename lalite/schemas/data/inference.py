@@ -17,8 +17,7 @@ Folds = Sequence[np.ndarray]
 
 
 def type_of(
-    X: Any, y: Any = None, weighted: bool = False, folds: SMALL_FRAME = 1_000_000  # cells, up to which a copy costs nothing
-Folds = (), count_values: bool = False
+    X: Any, y: Any = None, weighted: bool = False, folds: Folds = (), count_values: bool = False
 ) -> DataType:
     """What holds of every training fold, given as row positions; with none, of all the rows."""
     rows = min(map(len, folds), default=row_count(X))
