@@ -14,8 +14,7 @@ from lalite.pipeline.estimator import training_batch
 from lalite.pipeline.importing import as_nodes
 from lalite.pipeline.operator import Operator
 from lalite.pipeline.run.batch import Batch
-from lalite.pipeline.run.folds import Fold, cut_folds
-from lalite.pipeline.traits import is_classifier
+from lalite.pipeline.run.folds import Fold, folds_for
 from lalite.schemas.data.types import DataType
 from lalite.schemas.domains import Domain, Values
 from lalite.schemas.values import plain
@@ -62,9 +61,7 @@ class SearchSpace:
         if X is None and y is None:
             return cls(planned, *space_for(planned, DataType(), scoring))
         batch = training_batch(planned, X, y, None, None)
-        return cls.for_training(
-            planned, batch, cut_folds(cv, batch, is_classifier(planned), seed=0), scoring
-        )
+        return cls.for_training(planned, batch, folds_for(planned, cv, batch, seed=0), scoring)
 
     @classmethod
     def for_training(
