@@ -19,7 +19,7 @@ from lalite.pipeline.run.out_of_fold import (
 from lalite.pipeline.run.runner import Runner
 from lalite.pipeline.run.sharing import shared_fit, shared_response
 from lalite.pipeline.run.step import Step, build
-from lalite.pipeline.run.wrappers import WrapsBefore
+from lalite.pipeline.run.wrappers import Unaltered, WrapsBefore
 
 
 class Windows(Step):
@@ -115,6 +115,8 @@ class Voted(Runner):
 def _last_with_its_input(fitted: Runner, batch: Batch) -> tuple[Runner, Batch]:
     if isinstance(fitted, Kept):
         return _last_with_its_input(fitted.fitted, batch)
+    if isinstance(fitted, Unaltered):
+        return _last_with_its_input(fitted.inner, batch)
     if isinstance(fitted, Chain):
         return _last_with_its_input(fitted.steps[-1], transform_through(fitted.steps[:-1], batch))
     return fitted, batch
