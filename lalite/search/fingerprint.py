@@ -32,7 +32,7 @@ def fingerprint(space: SearchSpace, task: Task) -> dict[str, Any]:
         "groups": digest(batch.groups),
         "folds": digest(task.folds),
         "scoring": [_described(scorer) for scorer in (task.scorer, *task.metrics.values())],
-        "metric names": list(task.metrics),
+        "metrics": list(task.metrics),
         "racing": task.racing,
         "pipeline": text_of(space.planned),
         "space": digest([_without_addresses("\n".join(outline(space.form))), fits]),

@@ -44,7 +44,8 @@ class SearchOptions(BaseEstimator):
         for name in ("racing", "progress"):
             self.require(name, "True, False or None", bool | None)
         self.require("journal", "a file's path", str | os.PathLike | None)
-        self.require("warm_start", "a list of pipelines", list | tuple | None)
+        if self.warm_start is not False:  # which is how scikit-learn says "none"
+            self.require("warm_start", "a list of pipelines", list | tuple | None)
 
     def require(self, name: str, wanted: str, kind: Any, least: float | None = None) -> None:
         """Refuse an option that is not of this kind, or is a number below `least`."""

@@ -9,6 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from joblib import parallel_config
+
 from lalite.errors import needs_extra
 from lalite.pipeline.search_space import SearchSpace
 from lalite.search.base import Search
@@ -28,12 +30,13 @@ CHALLENGERS, LOCAL_SEARCHES = 500, 3  # SMAC's defaults spend longer on a propos
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    """SMAC logs warnings about a space that is nearly used up, which the loop handles."""
+    """SMAC would start a process on every core for its ten small trees, and would log warnings
+    about a space that is nearly used up, which the loop handles."""
     logger = logging.getLogger("smac")
     level = logger.level
     logger.setLevel(logging.CRITICAL)
     try:
-        with listening():
+        with listening(), parallel_config(backend="sequential"):
             yield
     finally:
         logger.setLevel(level)
