@@ -99,6 +99,9 @@ def space_for(planned: Node, data: DataType, scoring: Any) -> tuple[Space, list[
 
 def _methods_for(scoring: Any) -> Sequence[str]:
     """The methods of which a scorer needs one; none if it is unknown, or any predictor will do."""
+    if isinstance(scoring, dict | list | tuple | set):
+        each = map(_methods_for, scoring.values() if isinstance(scoring, dict) else scoring)
+        return min(filter(None, each), key=len, default=())
     if isinstance(scoring, str):
         from lalite.metrics.scorers import get_scorer
 

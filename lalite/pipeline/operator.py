@@ -262,6 +262,8 @@ class Operator(Estimator):
         if name.endswith("_") and not self._model:
             self.trained_model(f"have {name}")
         advice = did_you_mean(name, [n for n in dir(self) if not n.startswith("_")])
+        if name.endswith("_") and not isinstance(node, Leaf):
+            advice = f" Its steps may: try pipeline[-1].{name}, or named_steps."
         raise UnknownNameError(f"{shortened(self)} has no attribute {name!r}.{advice}")
 
     def __setattr__(self, name: str, value: Any) -> None:

@@ -105,8 +105,25 @@ class Hyperparams:
         }
         return {
             "$schema": Draft202012Validator.META_SCHEMA["$id"],
-            "allOf": [declared, *self.rules],
+            "allOf": [declared, *map(self._with_defaults_applied, self.rules)],
         }
+
+    def _with_defaults_applied(self, rule: Any) -> Any:
+        """The rule such that any validator judges a missing hyperparameter by its default."""
+        if not isinstance(rule, dict):
+            return rule
+        applied = dict(rule)
+        for keyword in rule.keys() & {"allOf", "anyOf", "oneOf"}:
+            applied[keyword] = list(map(self._with_defaults_applied, rule[keyword]))
+        for keyword in rule.keys() & {"not", "if", "then", "else"}:
+            applied[keyword] = self._with_defaults_applied(rule[keyword])
+        failing = [
+            name
+            for name, schema in rule.get("properties", {}).items()
+            if name in self.defaults and not Check(schema).accepts(self.defaults[name])
+        ]
+        required = list(dict.fromkeys([*rule.get("required", ()), *failing]))
+        return applied | ({"required": required} if required else {})
 
     def changed(
         self,

@@ -145,7 +145,8 @@ def _broken(leaf: Leaf, rules: list[Constraint]) -> ConfigurationError:
 def _reason(rule: Constraint, values: Json) -> str:
     """`message` is the description with this configuration's values written in."""
     template = rule.schema.get("message")
-    return template.format_map(values) if template else describe_rule(rule.schema)
+    is_settled = not any(isinstance(value, Schema) for value in values.values())
+    return template.format_map(values) if template and is_settled else describe_rule(rule.schema)
 
 
 def _fixes(leaf: Leaf, rules: list[Constraint]) -> Iterator[str]:

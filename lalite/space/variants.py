@@ -84,7 +84,7 @@ class Meeting:
         if reason := problem(name, notes, self.data):
             if reason != problem(name, self.notes, self.data):
                 where = listed(describe_rule(when["if"]) for when in whens)
-                reason = str(problem(f"{name}, where {where},", notes, self.data))
+                reason = str(problem(f"{name} (where {where})", notes, self.data))
             self.refusals.append(reason)
             return
         condition = all_of([condition, *self._limits(notes)])
