@@ -7,7 +7,13 @@ import numpy as np
 import pandas as pd
 
 from lalite.algorithms.columnwise import Columnwise
-from lalite.algorithms.timestamps import clock_times, format_of, holds_timestamps, zone_of
+from lalite.algorithms.timestamps import (
+    clock_times,
+    format_of,
+    holds_timestamps,
+    require_zone,
+    zone_of,
+)
 
 PARTS: dict[str, Callable[[pd.DatetimeIndex], Any]] = {
     "year": lambda times: times.year,
@@ -16,8 +22,8 @@ PARTS: dict[str, Callable[[pd.DatetimeIndex], Any]] = {
     "week": lambda times: times.isocalendar().week,
     "day": lambda times: times.day,
     "day_of_year": lambda times: times.day_of_year,
-    "weekday": lambda times: times.weekday,
-    "weekend": lambda times: np.where(times.isna(), np.nan, times.weekday >= 5),
+    "weekday": lambda times: times.day_of_week,
+    "weekend": lambda times: np.where(times.isna(), np.nan, times.day_of_week >= 5),
     "hour": lambda times: times.hour,
     "minute": lambda times: times.minute,
     "second": lambda times: times.second,
@@ -74,6 +80,7 @@ class DateParts(Columnwise):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Settle which columns hold timestamps, and how each is read."""
+        require_zone(self.timezone)
         frame = self._frame(X, reset=True)
         self.positions_ = [
             position

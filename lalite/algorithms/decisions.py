@@ -1,5 +1,6 @@
 """From scores to decisions: where to cut, and when not to answer."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from lalite.algorithms.scores import OnScores, Sweep, per_class, reaches
 from lalite.errors import ConfigurationError, DataError, listed
 
 USUAL_COVERAGE = 0.9
+FEW_ROWS = 10
 
 
 def positive_position(classes: np.ndarray, pos_label: Any, user: str) -> int:
@@ -38,7 +40,14 @@ def _widest_reaching(sweep: Sweep, level: float, gain: np.ndarray, goal: str) ->
             f"No cut-off reaches {goal}={level:g} on held-out rows; the best gives "
             f"{sweep.precision.max():.3g}.\nFix: ask for less, or improve the classifier."
         )
-    return int(np.where(good_enough, gain, -1).argmax())
+    best = int(np.where(good_enough, gain, -1).argmax())
+    if (rows := sweep.rows[best]) < min(FEW_ROWS, sweep.rows[-1] / FEW_ROWS):
+        warnings.warn(
+            f"{goal}={level:g} is reached on only {rows} of {sweep.rows[-1]} held-out rows, which "
+            "may be chance. Ask for less, or improve the classifier.",
+            stacklevel=2,
+        )
+    return best
 
 
 class Threshold(OnScores):

@@ -49,12 +49,13 @@ class Sweep:
     """
 
     cutoffs: np.ndarray
+    rows: np.ndarray
     accepted: np.ndarray
     hits: np.ndarray
 
     @classmethod
     def of(cls, scores: np.ndarray, is_hit: np.ndarray, weight: np.ndarray | None) -> "Sweep":
-        """The weight of the accepted rows, and of the hits among them, at every cut-off."""
+        """At every cut-off: how many rows it accepts, their weight, and that of the hits."""
         weight = np.ones(len(scores)) if weight is None else weight
         order = np.argsort(scores)[::-1]
         ranked, weight = scores[order].astype(float), weight[order]
@@ -66,6 +67,7 @@ class Sweep:
         )
         return cls(
             np.concatenate([[distinct[0] + beyond], middles, [distinct[-1] - beyond]]),
+            np.append(0, ends + 1),
             np.append(0.0, np.cumsum(weight)[ends]),
             np.append(0.0, np.cumsum(weight * is_hit[order])[ends]),
         )

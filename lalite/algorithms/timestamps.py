@@ -8,7 +8,7 @@ import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
 from lalite.algorithms.tables import kind_of
-from lalite.errors import DataError
+from lalite.errors import ConfigurationError, DataError
 
 ISO = "ISO8601"
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -51,6 +51,16 @@ def zone_of(column: pd.Series) -> str | None:
     """The name of a date column's time zone, if it has one."""
     zone = getattr(column.dtype, "tz", None)
     return None if zone is None else str(zone)
+
+
+def require_zone(name: str | None) -> None:
+    """Refuse a name that is no time zone's."""
+    try:
+        pd.Timestamp(0, tz=name)
+    except (KeyError, ValueError):
+        raise ConfigurationError(
+            f"{name!r} is not a time zone.\nFix: name one such as 'Europe/Paris' or 'UTC'."
+        ) from None
 
 
 def clock_times(column: pd.Series, text_format: str, zone: str | None) -> pd.DatetimeIndex:

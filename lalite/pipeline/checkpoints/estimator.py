@@ -1,13 +1,10 @@
 """The `Checkpointed` estimator."""
 
-import warnings
 from collections.abc import Callable
 from copy import deepcopy
-from hashlib import sha256
 from pathlib import Path
 from typing import Any, Self
 
-import joblib
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils import Tags, get_tags
@@ -15,12 +12,16 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from lalite.algorithms.examples import Examples, Rows, digest_of, is_stream
-from lalite.errors import ConfigurationError, FormatError
-from lalite.pipeline.makers import import_from_sklearn_pipeline
+from lalite.errors import ConfigurationError
+from lalite.pipeline.checkpoints.files import (
+    files_of_run,
+    latest_checkpoint,
+    read_checkpoint,
+    write_checkpoint,
+)
 from lalite.pipeline.run.batch import Batch
 from lalite.pipeline.run.folds import cut_folds
 from lalite.pipeline.run.out_of_fold import kind_of_estimator
-from lalite.pipeline.saving import load, save
 
 PROGRESS = ("estimator_", "examples_seen_", "history_")
 
@@ -107,7 +108,8 @@ class Checkpointed(BaseEstimator):
         total = self.examples or examples.size
         marks = sorted({-(-total * (n + 1) // self.checkpoints) for n in range(self.checkpoints)})
         files = self._files(examples, validation, marks)
-        self._resume(files)
+        if (saved := latest_checkpoint(files, self)) is not None:
+            vars(self).update({name: getattr(saved, name) for name in PROGRESS})
         best = self._best_so_far(files)
         done = len(self.history_)
         shown = marks[done - 1] if done else 0
@@ -118,7 +120,7 @@ class Checkpointed(BaseEstimator):
             self.examples_seen_ += rows.size
             if shown == marks[len(self.history_)]:
                 self._checkpoint(validation, files)
-                best = deepcopy(self.estimator_) if self._is_at_best() else best
+                best = deepcopy(self.estimator_) if self._since_best() == 0 else best
                 if self._is_finished(marks):
                     break
         self.estimator_ = self.estimator_ if best is None else best
@@ -130,15 +132,15 @@ class Checkpointed(BaseEstimator):
         fresh = clone(self._template)
         if not hasattr(fresh, "partial_fit"):
             raise ConfigurationError(
-                f"Checkpointed trains by partial_fit, which {fresh!r} lacks.\nFix: use an estimator "
-                "such as SGDClassifier or MLP, and put other steps before Checkpointed."
+                f"Checkpointed trains by partial_fit, which {fresh!r} lacks.\n"
+                "Fix: use one such as SGDClassifier, and put other steps before Checkpointed."
             )
         if fresh.get_params().get("random_state", 0) is None:
             fresh.set_params(random_state=self.random_state)
         self.estimator_, self.examples_seen_ = fresh, 0
         self.history_: list[dict[str, Any]] = []
         if self.start_from is not None:
-            earlier = self._loaded(self.start_from)
+            earlier = read_checkpoint(self.start_from, self)
             if type(earlier.estimator_) is not type(fresh):
                 raise ConfigurationError(
                     f"{self.start_from} holds a {type(earlier.estimator_).__name__}, not a "
@@ -181,45 +183,13 @@ class Checkpointed(BaseEstimator):
         return learn
 
     def _files(self, examples: Examples, validation: Rows | None, marks: list[int]) -> list[Path]:
-        """A file for each mark, named by all that has a bearing on what it holds."""
         if self.path is None:
             return []
-        try:
-            Path(self.path).mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise FormatError(
-                f"{self.path} cannot be a folder of checkpoints: {error.strerror}.\n"
-                "Fix: name a folder that you may write to."
-            ) from error
-        settings = (type(self.estimator_).__qualname__, self.estimator_.get_params(deep=False))
-        schedule = (marks, examples.batch_size, examples.seed, self.patience)
-        digest = sha256(joblib.hash((settings, schedule)).encode() + examples.digest)
-        digest.update(b"" if validation is None else digest_of(validation))
-        digest.update(b"" if self.start_from is None else Path(self.start_from).read_bytes())
-        run, start = digest.hexdigest()[:16], self.examples_seen_
-        return [Path(self.path) / f"{run}-{start + mark:012}.lalite" for mark in marks]
-
-    def _loaded(self, file: str | Path) -> "Checkpointed":
-        values = [self._template, *self._template.get_params().values()]
-        own = [
-            each if callable(each) else type(each)
-            for each in values
-            if callable(each) or hasattr(each, "fit")
-        ]
-        found = load(file, trusted=own).trained_model("resume").runner.final
-        if not isinstance(found, Checkpointed):
-            raise FormatError(f"{file} is not a checkpoint.\nFix: name one of checkpoints_.")
-        return found
-
-    def _resume(self, files: list[Path]) -> None:
-        for file in filter(Path.exists, reversed(files)):
-            try:
-                saved = self._loaded(file)
-            except FormatError as error:
-                warnings.warn(f"Resuming from an earlier checkpoint: {error}", stacklevel=2)
-            else:
-                vars(self).update({name: getattr(saved, name) for name in PROGRESS})
-                return
+        model = type(self.estimator_).__qualname__, self.estimator_.get_params(deep=False)
+        settings = model, marks, examples.batch_size, examples.seed, self.patience
+        data = examples.digest + (b"" if validation is None else digest_of(validation))
+        data += b"" if self.start_from is None else Path(self.start_from).read_bytes()
+        return files_of_run(self.path, settings, data, [self.examples_seen_ + m for m in marks])
 
     def _checkpoint(self, validation: Rows | None, files: list[Path]) -> None:
         score = None
@@ -227,7 +197,7 @@ class Checkpointed(BaseEstimator):
             score = float(self.estimator_.score(validation.X, validation.y, **validation.weighting))
         self.history_.append({"examples": self.examples_seen_, "score": score})
         if files:
-            save(import_from_sklearn_pipeline(self), files[len(self.history_) - 1])
+            write_checkpoint(self, files[len(self.history_) - 1])
 
     def _since_best(self) -> int | None:
         """How many checkpoints ago the best one was; None if training does not stop early."""
@@ -236,9 +206,6 @@ class Checkpointed(BaseEstimator):
             return None
         return len(scores) - 1 - int(np.nan_to_num(scores, nan=-np.inf).argmax())
 
-    def _is_at_best(self) -> bool:
-        return self._since_best() == 0
-
     def _is_finished(self, marks: list[int]) -> bool:
         waited = self._since_best()
         return len(self.history_) == len(marks) or (waited is not None and waited == self.patience)
@@ -246,7 +213,7 @@ class Checkpointed(BaseEstimator):
     def _best_so_far(self, files: list[Path]) -> Any:
         if (waited := self._since_best()) is None:
             return None
-        return self._loaded(files[len(self.history_) - 1 - waited]).estimator_
+        return read_checkpoint(files[len(self.history_) - 1 - waited], self).estimator_
 
     predict = _delegated("predict")
     predict_proba = _delegated("predict_proba")
