@@ -20,13 +20,21 @@ from lalite.pipeline.run.step import build
 from lalite.schemas.catalogue import catalogue
 from lalite.schemas.extract import extract
 from lalite.schemas.tuning import listed_values
-from lalite.schemas.values import tagged
+from lalite.schemas.values import is_number, tagged
 
 LIBRARY_FAMILIES = ("boosting", "imblearn", "sklearn")
 ODD_VALUES = [-2, -1, 0, 1, 2, 3, 20, -0.5, 0.25, 0.5, 0.999, 1.5, "bogus", None]
 # These change how a fit runs or where its data is, and values like these call for other data.
 LEFT_ALONE = {"encoding", "input", "n_jobs", "prefit", "thread_count", "verbose", "verbosity"}
 FOR_OTHER_DATA = ["haversine", "precomputed", "prefit", "deprecated", "warn"]
+# The boosters document these as positive or zero, and fit nonsense with less rather than object.
+NEVER_NEGATIVE = {
+    "bagging_temperature",
+    "learning_rate",
+    "max_cat_to_onehot",
+    "n_estimators",
+    "random_strength",
+}
 
 
 class Verdict(NamedTuple):
@@ -104,11 +112,19 @@ def value_pools(name):
         edges = [cut for check in checks for cut in check.cuts if abs(cut) < 1000]
         values = [*named, *edges, *ODD_VALUES, *[default] * (not callable(default))]
         values = list({tagged(v): v for v in values if v not in FOR_OTHER_DATA}.values())
+        values = [value for value in values if not _is_left_out(spec, each, value)]
         typed = [check for check in checks if check.schema.keys() - {"default"}]
         if typed:
             plausible = [v for v in values if any(check.accepts(v) for check in typed)]
             pools[each] = Pool(plausible, values)
     return pools
+
+
+def _is_left_out(spec, name, value):
+    if is_number(value) and spec.family == "boosting" and name in NEVER_NEGATIVE:
+        return value < 0
+    # The one would fill the memory; the other is read as a list of letters.
+    return (name, value) in [("degree", 20), ("vocabulary", "bogus")]
 
 
 def judge(case, values):
@@ -139,6 +155,7 @@ def _fit_library(case, leaf, values):
         estimator.fit_resample(X, y)
         return
     estimator.fit(X, y)
+    getattr(estimator, "feature_importances_", None)  # LightGBM reads importance_type only here
     for method in ANSWERS:
         if hasattr(estimator, method):
             getattr(estimator, method)(X)

@@ -158,6 +158,8 @@ def _required(spec, classifies):
         "dictionary": np.eye(COLUMNS),
         "estimator": model,
         "estimators": [("linear", model), ("tree", tree(max_depth=2, random_state=0))],
+        "first": ops.Naive(),
+        "second": ops.Naive(),
         "param_distributions": {"C": np.logspace(-1, 1, 10)},
         "param_grid": {"C": [0.1, 1.0]},
         "steps": [("scale", ops.StandardScaler()), ("model", model)],
@@ -167,6 +169,10 @@ def _required(spec, classifies):
     if spec.name == "FrozenEstimator":
         values["estimator"] = model.fit(table(labels()), labels()).freeze_trained()
     known = spec.hyperparams
+    if "estimators" in known.checks and not known.checks["estimators"].accepts(
+        [["name", model.node]]
+    ):
+        values["estimators"] = [each for _, each in values["estimators"]]
     missing = [name for name in known.properties if name not in known.defaults]
     missing += [name for name in ["estimators"] if name in known.properties]
     missing += ["estimator"] * (spec.name == "SelfTrainingClassifier")

@@ -86,7 +86,7 @@ class Booster(BaseEstimator):
         marked = self._positions(params.pop(self.marks_categories or "", []))
         self.categories_ = categories_of(X, marked)
         training, held_out = self._rows(X, y, sample_weight, fitting=True), None
-        if not any(params.get(name) for name in STOPPING_ROUNDS):
+        if not any(params.get(name, 0) > 0 for name in STOPPING_ROUNDS):
             params.pop("early_stopping_rounds", None)
         elif X_val is None:
             training, held_out = self._split(training)

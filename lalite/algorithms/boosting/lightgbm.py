@@ -16,6 +16,8 @@ from lalite.algorithms.boosting.adapter import (
     usable_threads,
 )
 
+MULTICLASS_OBJECTIVES = ("multiclass", "multiclass_ova", "multiclassova", "ova", "ovr", "softmax")
+
 
 @cache
 def parameter_names() -> frozenset[str]:
@@ -68,6 +70,8 @@ class LGBMClassifier(BoostedClassifier, _LightGBM):
     library = lightgbm.LGBMClassifier
 
     def _train(self, params: dict[str, Any], training: Rows, stopping: Stopping) -> Any:
+        if params.get("objective") in MULTICLASS_OBJECTIVES:
+            params["num_class"] = len(self.classes_)  # LightGBM sets it only from three up
         params["class_weight"] = self._by_code(params.get("class_weight"))
         return super()._train(params, training, stopping)
 

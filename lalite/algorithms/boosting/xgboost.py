@@ -98,6 +98,11 @@ class XGBClassifier(BoostedClassifier, _XGBoost):
 
     library = xgboost.XGBClassifier
 
+    def _train(self, params: dict[str, Any], training: Rows, stopping: Stopping) -> Any:
+        if str(params.get("objective")).startswith("multi:"):
+            params["num_class"] = len(self.classes_)  # XGBoost sets it only from three up
+        return super()._train(params, training, stopping)
+
 
 class XGBRegressor(BoostedRegressor, _XGBoost):
     """XGBoost's gradient-boosted trees, for numbers."""
