@@ -35,7 +35,7 @@ class Node(Estimable):
     @cached_property
     def key(self) -> Hashable:
         """Equal for nodes of equal content."""
-        return type(self), self._content()
+        return type(self).__name__, self._content()
 
     @cached_property
     def depth(self) -> int:

@@ -10,7 +10,7 @@ from lalite.graph.combine import canonical
 from lalite.graph.nodes import Choice, Frozen, Group, Leaf, Node, Seq, Union
 from lalite.schemas.values import Json
 
-GROUP_NAMES = {Seq: "pipeline", Union: "featureunion", Choice: "choice"}
+GROUP_NAMES: dict[type, str] = {Seq: "pipeline", Union: "featureunion", Choice: "choice"}
 
 
 def kind_name(node: Node) -> str:

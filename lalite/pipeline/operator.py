@@ -32,6 +32,7 @@ from lalite.pipeline.run.batch import Batch
 from lalite.pipeline.run.groups import Fork, Kept
 from lalite.pipeline.run.lower import assemble, fitted_steps
 from lalite.pipeline.run.model import Model
+from lalite.pipeline.run.runner import Runner
 from lalite.pipeline.run.step import Step
 from lalite.pipeline.traits import may_offer
 from lalite.schemas.catalogue import catalogue
@@ -51,7 +52,7 @@ NO_OP = Leaf(catalogue()["NoOp"])
 class Operator(Estimator):
     """An estimator with a schema, or a pipeline of them made with `>>`, `&` and `|`."""
 
-    __doc__ = OfLeaf(manual_of, __doc__)  # type: ignore[assignment]
+    __doc__ = OfLeaf(manual_of, __doc__)
     __signature__ = OfLeaf(signature_of_call, None)
 
     def __init__(self) -> None:
@@ -218,7 +219,7 @@ class Operator(Estimator):
         """The steps by name, trained if this is. They are views: change them by `set_params`."""
         node, model = rooted(self._node), self._model
         while isinstance(node, Frozen):
-            node, model = node.body, Model(node.fit)
+            model, node = Model(node.fit), node.body
         if isinstance(node, Leaf):
             raise AttributeError(f"{node.spec.name} is a single operator, and has no named_steps.")
         named = steps(node)
@@ -240,7 +241,7 @@ class Operator(Estimator):
         if isinstance(key, slice):
             kind = type(self._node) if isinstance(self._node, Group) else Seq
             return combined(Seq if kind is Choice else kind, list(named.values())[key])
-        return named[key] if isinstance(key, str) else list(named.values())[key]  # type: ignore[no-any-return]
+        return named[key] if isinstance(key, str) else list(named.values())[key]
 
     __iter__ = None  # `__getitem__` alone would make libraries take an operator for a list
 
@@ -298,7 +299,7 @@ def combined(kind: type[Group], operands: Iterable[Any]) -> Operator:
     models = [each._model for each in operators if each._model]
     if kind is Choice or len(models) < len(operators):
         return Operator.of(node)
-    runners = []
+    runners: list[Runner] = []
     for each, model in zip(operators, models, strict=True):
         runner = model.runner
         if isinstance(each.node, Frozen):

@@ -8,6 +8,7 @@ An integer is an `int`, never `3.0`. NaN is in no range, and infinity only where
 import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -125,8 +126,10 @@ class Check:
     @cached_property
     def cuts(self) -> frozenset[float]:
         """The numbers at which the verdict may change."""
-        bounds = [part.get(bound) for part in subschemas(self.schema) for bound in BOUNDS]
-        return frozenset(filter(is_number, [*bounds, *self.named_values]))
+        bounds: list[Any] = [
+            part.get(bound) for part in subschemas(self.schema) for bound in BOUNDS
+        ]
+        return frozenset(cut for cut in chain(bounds, self.named_values) if is_number(cut))
 
     @cached_property
     def is_periodic(self) -> bool:

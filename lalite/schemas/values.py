@@ -47,7 +47,7 @@ def is_number(value: Any) -> bool:
 
 def tagged(value: Any) -> Hashable:
     """A hashable key that is equal for equal values of the same type."""
-    kind = type(value)
+    kind: Any = type(value)
     if kind is str or value is None:
         return value
     if kind in (int, bool, float):

@@ -91,17 +91,14 @@ def points(space: Space, values_of: Callable[[Any], Any] = iter) -> Iterator[Poi
 
 def default_points(space: Space) -> Iterator[Point]:
     """Points as near the defaults as the space allows, until every option has been in one."""
-    untried = {(part.name, part.value) for part in parts(space) if _is_option(part)}
+    constants = (part for part in parts(space) if isinstance(part, Const))
+    untried = {(each.name, each.value) for each in constants if isinstance(each.value, Node)}
     while True:
         point, fresh, _ = _nearest_default(space, untried)
         yield point
         untried -= {pair for pair in point.items() if isinstance(pair[1], Node)}
         if not (untried and fresh):
             return
-
-
-def _is_option(part: Space) -> Any:
-    return isinstance(part, Const) and isinstance(part.value, Node)
 
 
 def _nearest_default(space: Space, untried: set[Any]) -> tuple[Point, int, int]:

@@ -185,7 +185,7 @@ class Flow:
             map_nodes(leaf.params.get(name), fed.append)
         passed = data._replace(
             target=data.target if notes.get("passesTarget", True) else Target(),
-            weighted=notes.get("passesWeights", data.weighted and notes.get("weights", False)),
+            weighted=bool(notes.get("passesWeights", data.weighted and notes.get("weights"))),
         )
         return {
             name: (step, passed if any(step is each for each in fed) else DataType())

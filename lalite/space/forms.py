@@ -75,7 +75,8 @@ def sum_of(cases: Sequence[tuple[Space, float]], label: str = "") -> Space:
     kept = [(case, weight) for case, weight in cases if not isinstance(case, Empty)]
     if len(kept) < 2:
         return kept[0][0] if kept else EMPTY
-    return Sum(*zip(*kept, strict=True), label=label)  # type: ignore[call-arg]
+    spaces, weights = zip(*kept, strict=True)
+    return Sum(spaces, weights, label)
 
 
 def size(space: Space) -> float:

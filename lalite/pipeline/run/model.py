@@ -30,7 +30,7 @@ class Model:
     @classmethod
     def trained_on(cls, runner: Runner, batch: Batch) -> "Model":
         """A runner that was fitted on this batch."""
-        shape = getattr(batch.X, "shape", ())
+        shape: Any = getattr(batch.X, "shape", ())
         if not shape and len(batch) and isinstance(batch.X[0], list | tuple):
             shape = len(batch), len(batch.X[0])
         if len(shape) != 2:

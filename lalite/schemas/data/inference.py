@@ -63,8 +63,8 @@ def _of_array(X: np.ndarray) -> tuple[Columns, ...]:
     if X.shape[1] > WIDEST_ITEMIZED:
         return (whole,)
     none = [False] * X.shape[1]
-    gaps = np.isnan(X).any(axis=0).tolist() if whole.gaps else none
-    negative = (X < 0).any(axis=0).tolist() if whole.negative else none
+    gaps: Any = np.isnan(X).any(axis=0).tolist() if whole.gaps else none
+    negative: Any = (X < 0).any(axis=0).tolist() if whole.negative else none
     return tuple(Columns(None, "number", *facts) for facts in zip(gaps, negative, strict=True))
 
 
@@ -95,6 +95,8 @@ def _column(values: pd.Series) -> Columns:
     gaps = bool(values.isna().any())
     if kind == "date":
         return Columns(None, kind, gaps)
+    if len(values) and hasattr(values.iloc[0], "__len__") and not np.isscalar(values.iloc[0]):
+        return Columns()  # images or recordings
     try:
         _floats(values[:20])  # most text gives itself away at once
         return Columns(None, kind, gaps, _gaps_and_sign(_floats(values))[1], is_numeric=True)
