@@ -97,7 +97,7 @@ class Batch:
     def _cut(self, positions: np.ndarray) -> "Batch":
         cut = (take_rows(each, positions) for each in (self.X, self.y, self.weight, self.groups))
         X, y, weight, groups = cut
-        index = None if self.index is None else self.index[positions]
+        index = None if self.index is None else self.index.take(positions)
         return Batch(X, y, weight, groups, None, self.columns, index)
 
     def framed(self) -> Any:
