@@ -12,6 +12,7 @@ from lalite.graph.nodes import Node
 from lalite.pipeline.estimator import training_batch
 from lalite.pipeline.operator import Operator
 from lalite.pipeline.run.batch import Batch
+from lalite.pipeline.run.folds import DEFAULT_FOLDS
 from lalite.pipeline.search_space import SearchSpace
 from lalite.pipeline.traits import may_offer, tags_of
 from lalite.search.auto import final
@@ -77,6 +78,8 @@ class AutoSearch(Search):
         cv, scoring = self.cv, self.scoring
         if cv is None and Size.of(planned, batch, self._classes(batch)).needs_one_fold:
             cv = one_fold(batch, self.classifies, seed)
+        elif cv is None and batch.groups is None:
+            cv = max(2, min(DEFAULT_FOLDS, len(batch) // 4))  # a metric needs a few rows
         if scoring is None and not self.classifies:
             scoring = "neg_root_mean_squared_error"
         elif scoring is None:

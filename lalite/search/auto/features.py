@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.feature_selection import chi2, f_regression
 
 from lalite import ops
-from lalite.algorithms.tables import one_column
 from lalite.pipeline.makers import make_pipeline, make_union
 from lalite.pipeline.operator import Operator
 from lalite.search.auto.roles import FEW_CATEGORIES, Roles
@@ -53,7 +53,7 @@ class Features:
             self._branch(["category"], means | self._one_hot()),
             self._branch(["name"], (means & codes) >> ops.Concat()),
             self._branch(["rare name"], codes, *rare),
-            *(self._topics(column) for column in self.roles["text"]),
+            *(self._gist(column) for column in self.roles["text"]),
         )
 
     def scaled(self, sparse: bool) -> Operator:
@@ -71,7 +71,10 @@ class Features:
             self._branch(["date"], ops.DateParts(parts=DATE_PARTS, cyclic=True), scale),
             self._branch(["category"], self._one_hot()),
             self._branch(["name", "rare name"], names),
-            *(self._words(text) if sparse else self._topics(text) >> scale for text in texts),
+            *(
+                self._weighted_words(text) if sparse else self._gist(text) >> scale
+                for text in texts
+            ),
         )
 
     def _branch(self, roles: list[str], *steps: Operator) -> Operator | None:
@@ -108,15 +111,25 @@ class Features:
         return ops.TargetEncoder(smooth=10.0, target_type=kind)
 
     def _words(self, column: Any) -> Operator:
-        weights = ops.Tfidf(max_features=MOST_WORDS, ngram_range=(1, 2), sublinear_tf=True)
-        return ops.Project(columns=[column]) >> weights
+        words = ops.CountVectorizer(binary=True, max_features=MOST_WORDS, ngram_range=(1, 2))
+        return ops.Project(columns=[column]) >> words
 
-    def _topics(self, column: Any) -> Operator:
+    def _weighted_words(self, column: Any) -> Operator:
+        return self._words(column) >> (ops.NoOp() | _tf_idf())
+
+    def _gist(self, column: Any) -> Operator:
+        """A text in few columns: its topics, and the words that say most of the target."""
         texts = self.frame[column] if isinstance(column, str) else self.frame.iloc[:, column]
-        sample = one_column(texts.dropna().iloc[:200].map(str))
+        sample = texts.dropna().iloc[:500]
         words = len(CountVectorizer().fit(sample).vocabulary_)
-        topics = max(1, min(MOST_TOPICS, words // 3, len(sample) // 3))
-        return self._words(column) >> ops.TruncatedSVD(n_components=topics, n_iter=2)
+        count = max(1, min(MOST_TOPICS, words // 3, len(sample) // 10))
+        topics = _tf_idf() >> ops.TruncatedSVD(n_components=count, n_iter=2)
+        telling = ops.SelectKBest(k=2 * count, score_func=chi2 if self.classifies else f_regression)
+        return self._words(column) >> (topics & telling) >> ops.Concat()
+
+
+def _tf_idf() -> Operator:
+    return ops.TfidfTransformer().freeze_trainable()
 
 
 def _joined(*branches: Operator | None) -> Operator:

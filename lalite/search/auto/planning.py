@@ -104,7 +104,11 @@ def _table(X: Any) -> pd.DataFrame:
         )
     if X.shape[1:] == (0,):
         raise DataError(f"X has 0 feature(s) (shape={X.shape}) while a minimum of 1 is required.")
-    return as_frame(X)
+    frame = as_frame(X)
+    if not frame.columns.is_unique:
+        name = frame.columns[frame.columns.duplicated()][0]
+        raise DataError(f"X has several columns named {name!r}.\nFix: rename them.")
+    return frame
 
 
 @dataclass(frozen=True)

@@ -29,8 +29,8 @@ and identifiers)."""
 
 
 def roles_of(frame: pd.DataFrame) -> Roles:
-    """The columns by role: their names where those tell them apart, or else their positions."""
-    named = column_names(frame) is not None and frame.columns.is_unique
+    """The columns by role: their names, or their positions where they have none."""
+    named = column_names(frame) is not None
     rows = np.random.default_rng(0).permutation(len(frame))[:SAMPLED_ROWS]
     sample = frame.take(np.sort(rows))
     roles: Roles = defaultdict(list)
@@ -51,7 +51,7 @@ def _role(sample: pd.Series, whole: pd.Series) -> str:
     present = np.count_nonzero(places >= 0)
     if len(labels) > FEW_CATEGORIES and _spells_numbers(labels):
         return _number_role(sample)
-    if _is_prose(labels, present):
+    if _is_prose(labels, present) and _is_all_text(whole):
         return "text"
     if len(labels) > FEW_CATEGORIES and _never_repeats(sample) and _never_repeats(whole):
         return "unused"
@@ -98,6 +98,10 @@ def _spells_numbers(labels: list[str]) -> bool:
     texts = pd.Series(labels)
     is_number = ~np.isnan(numbers_of(texts))
     return bool(is_number.mean() >= NEARLY_ALL and not texts.str.match(r"0\d").any())
+
+
+def _is_all_text(column: pd.Series) -> bool:
+    return pd.api.types.infer_dtype(column.dropna().astype(object)) == "string"
 
 
 def _is_prose(labels: list[str], present: int) -> bool:

@@ -13,7 +13,7 @@ from lalite.pipeline.run.folds import Fold, cut_folds
 
 CELLS_IN_A_TEXT = 100
 FEWEST_CELLS = 15  # a row costs this much however narrow it is
-LARGE_CELLS = 1_500_000
+LARGE_CELLS = 1_000_000
 FIRST_CELLS = 100_000
 FEWEST_FIRST_ROWS = 300
 ROWS_FOR_ONE_FOLD = 5_000
@@ -71,7 +71,7 @@ def with_every_class(folds: list[Fold], y: np.ndarray) -> list[Fold]:
     codes, mended = pd.factorize(y)[0], []
     for train, test in folds:
         is_met = np.isin(codes[test], pd.unique(codes[train]))
-        if is_met.any():
+        if is_met.sum() > 1:
             mended.append((np.sort(np.concatenate([train, test[~is_met]])), test[is_met]))
     return mended or folds
 

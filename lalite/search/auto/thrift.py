@@ -27,6 +27,7 @@ from lalite.space.forms import Point
 
 LEAST_PROMISE = 0.08
 FADING = 1.4  # each trial in a row that adds nothing divides its family's promise by this
+LONGEST_SHARE = 0.35  # of the budget: the last rounds of one model give less than another model
 RACING_SHARE = 0.15
 PATIENCE = 30  # repeats in a row, before a family counts as used up
 MOST_RECOVERED = 12
@@ -84,6 +85,7 @@ class Thrift(Strategy):
         self._space, self._task, self._clock, self._time_share = space, task, clock, time_share
         self._rows = max(len(train) for train, _ in task.folds)
         self._first_rows = Size.of(space.planned, task.batch, orders.classes).first_rows
+        self._budget = clock.elapsed() + clock.left()
         self._families: dict[str, Family] = {}
         self._listed = points(space.form) if space.size < math.inf else iter(())
         for point in self._opening():
@@ -107,6 +109,8 @@ class Thrift(Strategy):
         for family in sorted(living, key=self._priority, reverse=True):
             if rows := self._rows_for(family, seconds):
                 family.repeats += 1
+                if family.is_timed and len(self._task.folds) > 1:
+                    seconds = min(seconds, LONGEST_SHARE * self._budget)
                 return self._proposal(self._next_point(family, rng), rows, seconds)
         if living or (point := next(self._listed, None)) is None:
             return None
@@ -207,7 +211,7 @@ class Thrift(Strategy):
     def reserve(self, task: Task, leader: Outcome | None) -> float:
         seconds = TIDYING_SECONDS + min(self.library.selection_seconds, self._clock.elapsed() / 10)
         again = sum(trial.outcome.seconds for trial in self.worth_recovering())
-        seconds += min(again, RECOVERY_SHARE * (self._clock.elapsed() + self._clock.left()))
+        seconds += min(again, RECOVERY_SHARE * self._budget)
         if self.library.mixes or len(task.folds) == 1:
             return seconds
         return seconds + super().reserve(task, leader)

@@ -155,7 +155,6 @@ AWKWARD = {
     "lists": lambda: (NUMBERS.tolist(), LABELS.tolist()),
     "sparse": lambda: (sparse.csr_matrix(NUMBERS), LABELS == 1),
     "objects": lambda: (labelled_table(60)[0].to_numpy(), labelled_table(60)[1]),
-    "one name twice": lambda: (pd.DataFrame(NUMBERS[:, :2], columns=["a", "a"]), LABELS),
     "one text": lambda: (labelled_table(60)[0].review, labelled_table(60)[1]),
     "rare classes": lambda: (NUMBERS, np.r_[[7, 8, 8], LABELS[3:]]),
     "one positive": lambda: (NUMBERS, np.arange(150) == 0),

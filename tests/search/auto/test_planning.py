@@ -111,6 +111,7 @@ def test_only_a_positive_skewed_target_may_be_logged():
         (np.eye(3), ["a", "b", "c"], "regression", "AutoClassifier"),
         (np.eye(3), pd.Series(["a", 1, "b"]), None, "mixes text"),
         (np.eye(3), [0, 1, 0], "ranking", "task must be"),
+        (pd.DataFrame(np.eye(2), columns=["a", "a"]), [0, 1], None, "several columns named 'a'"),
         (np.zeros(3), [0, 1, 0], None, "rows and columns"),
         (np.zeros((0, 2)), [], None, "0 sample"),
     ],
