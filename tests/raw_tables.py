@@ -29,7 +29,7 @@ def raw_table(rows=300, seed=0):
         },
         index=rng.permutation(rows),
     )
-    signal = amount + 2 * is_angry + (colour == "red") + (day.weekday >= 5) - 1.6
+    signal = amount + 2 * is_angry + (colour == "red") + (day.day_of_week >= 5) - 1.6
     return frame, np.asarray(signal + rng.normal(scale=0.3, size=rows))
 
 
