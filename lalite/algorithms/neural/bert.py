@@ -34,7 +34,7 @@ class BERT(Encoder):
     device : str, default="cpu"
         A PyTorch device, such as "cuda" or "mps".
     progress : bool or None, default=None
-        Whether to show a progress bar. None shows it on a terminal.
+        Whether to show a progress bar. None shows it on a terminal or in a notebook.
     """
 
     takes = "text"

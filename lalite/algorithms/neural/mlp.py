@@ -63,7 +63,7 @@ class TorchPerceptron(BaseEstimator):
     device : str, default="cpu"
         A PyTorch device, such as "cuda" or "mps".
     progress : bool or None, default=None
-        Whether to show a progress bar. None shows it on a terminal.
+        Whether to show a progress bar. None shows it on a terminal or in a notebook.
     random_state : int, RandomState instance or None, default=None
         Seeds the first weights, the batches, dropout and the held-out rows.
 

@@ -20,6 +20,6 @@ def usable_device(name: str) -> torch.device:
 
 
 def progress_bar(progress: bool | None, total: int, what: str, unit: str) -> Any:
-    """A bar that goes away when done. With `progress=None` it shows only on a terminal."""
-    hidden = None if progress is None else not progress
-    return tqdm(total=total, desc=what, unit=unit, disable=hidden, leave=False)
+    """A bar that goes away when done. By default only people see it, after a second's wait."""
+    hidden, delay = (None, 1) if progress is None else (not progress, 0)
+    return tqdm(total=total, desc=what, unit=unit, disable=hidden, delay=delay, leave=False)

@@ -106,7 +106,7 @@ def test_nor_of_a_fold_inside_the_pipeline():
 
 
 def test_a_column_of_recordings_keeps_its_index():
-    X, y = tones()
+    X, _ = tones()
     frame = pd.DataFrame({"signal": X, "note": "x"}, index=100 + np.arange(24))
     windows = (ops.Project(columns=["signal"]) >> WindowTransformer).fit(frame).transform(frame)
     assert windows.index.unique().tolist() == frame.index.tolist()
