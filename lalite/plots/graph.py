@@ -1,6 +1,8 @@
 """A pipeline as a left-to-right graph, coloured by state."""
 
+import os
 from dataclasses import dataclass
+from functools import cache
 from html import escape
 from itertools import count, pairwise, product
 from pathlib import Path
@@ -120,6 +122,7 @@ class Picture:
         """The picture as the bytes of an svg, png or pdf file."""
         from pygraphviz import AGraph
 
+        _load_fonts()
         return bytes(AGraph(string=self.source).draw(format=kind, prog="dot"))
 
     @property
@@ -132,6 +135,21 @@ class Picture:
 
     def __repr__(self) -> str:
         return "<pipeline picture>"
+
+
+@cache
+def _load_fonts() -> None:
+    """The bundled fontconfig complains once on stderr about newer systems' harmless settings."""
+    from pygraphviz import AGraph
+
+    stderr = os.dup(2)
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
+    try:
+        AGraph(string="digraph {a}").layout("dot")
+    finally:
+        os.dup2(stderr, 2)
+        os.close(stderr)
 
 
 def visualize(operator: Any, path: str | Path | None = None) -> Picture:
