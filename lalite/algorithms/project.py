@@ -67,9 +67,9 @@ class Project(TransformerMixin, BaseEstimator):
             self.feature_names_in_ = names
         self.n_features_in_ = X.shape[1]
         listed_names = None if names is None else list(names)
-        self.positions_ = chosen_columns(
-            self.columns, self.drop_columns, listed_names, column_kinds(X)
-        )
+        by_kind = isinstance(self.columns, Mapping) or isinstance(self.drop_columns, Mapping)
+        kinds = column_kinds(X) if by_kind else [""] * X.shape[1]
+        self.positions_ = chosen_columns(self.columns, self.drop_columns, listed_names, kinds)
         return self
 
     def transform(self, X: Any) -> Any:

@@ -86,10 +86,10 @@ def dtypes_of(frame: pd.DataFrame) -> list[Any]:
 def column_kinds(X: Any) -> list[str]:
     """The kind of each column of a two-dimensional table."""
     if isinstance(X, pd.DataFrame):
-        return [
-            kind_of(X.iloc[:, i]) if dtype.type is np.object_ else kind_of_dtype(dtype)
-            for i, dtype in enumerate(dtypes_of(X))
-        ]
+        types = dtypes_of(X)
+        if any(dtype.type is np.object_ for dtype in types):
+            return [kind_of(column) for _, column in X.items()]
+        return list(map(kind_of_dtype, types))
     if X.dtype == np.dtype(object):
         return [kind_of(X[:, i]) for i in range(X.shape[1])]
     return [kind_of_dtype(X.dtype)] * X.shape[1]

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 from scipy import sparse
 
 from lalite.algorithms.tables import dtypes_of, kind_of, one_column
@@ -37,11 +38,17 @@ def _plain_frame(frame: pd.DataFrame, needs: Needs) -> pd.DataFrame:
     dtypes = dtypes_of(frame)
     if not needs.encodes and all(dtype.kind == "b" for dtype in dtypes):
         return frame.astype(float)
-    if awkward := [i for i, dtype in enumerate(dtypes) if _is_awkward(dtype)]:
-        frame = frame.copy(deep=False)
-        for index in awkward:
-            frame.isetitem(index, _plain_column(frame.iloc[:, index]))
+    awkward = [i for i, dtype in enumerate(dtypes) if _is_awkward(dtype)]
+    if not awkward or _is_all_text(frame.take(awkward, axis=1)):
+        return frame
+    frame = frame.copy(deep=False)
+    for index in awkward:
+        frame.isetitem(index, _plain_column(frame.iloc[:, index]))
     return frame
+
+
+def _is_all_text(frame: pd.DataFrame) -> bool:
+    return bool(infer_dtype(frame.to_numpy().ravel("K"), skipna=False) == "string")
 
 
 def _is_awkward(dtype: Any) -> bool:
