@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
@@ -23,16 +23,19 @@ class Proposals:
         self, space: SearchSpace, strategy: Strategy, seed: int, guesses: Sequence[Proposal]
     ) -> None:
         self._space, self._strategy, self._seed = space, strategy, seed
-        self._seen: set[Hashable] = set()
+        # By the hash of their essence, which as a key would double a search's memory.
+        self._tried: dict[int, tuple[Node, ...]] = {}
         defaults = default_points(space.form) if strategy.is_sampler else ()
         self._opening: Iterator[Point | Proposal] = chain(guesses, defaults)
         self._listed = points(space.form) if space.size < math.inf else None
 
     def note(self, node: Node, rows: int | None) -> bool:
         """Count a configuration as tried, and say whether it was new."""
-        before = len(self._seen)
-        self._seen.add(essence(node) if rows is None else (essence(node), rows))
-        return len(self._seen) > before
+        key = hash((bare := essence(node), rows))
+        alike = self._tried.get(key, ())
+        if is_new := bare not in map(essence, alike):
+            self._tried[key] = (*alike, node)
+        return is_new
 
     def next(self, number: int) -> Proposal | Wait | None:
         """A new proposal with its seeded tree; None if the strategy or the space is used up."""

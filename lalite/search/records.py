@@ -68,7 +68,7 @@ class Records:
         """The trial as JSON. A guess need not be in the space, so its text alone stands for it."""
         outcome = trial.outcome
         point = None
-        if trial.node not in self._guesses:
+        if not (self._guesses and trial.node in self._guesses):
             point = {
                 path: value if _is_plain(value) else {"listed": self._listed.index(value)}
                 for path, value in trial.point.items()

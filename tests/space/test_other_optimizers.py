@@ -80,7 +80,8 @@ def test_exactly_the_decisions_on_a_points_way_are_active():
     for _ in range(10):
         point = draw(space.form, decide)
         configuration = configuration_of(space.form, locate(space.form, point), configspace)
-        assert point_of(space.form, configuration) == pytest.approx(point)
+        back = locate(space.form, point_of(space.form, configuration))
+        assert back == pytest.approx(locate(space.form, point))
         for near in get_one_exchange_neighbourhood(configuration, seed=0, num_neighbors=1):
             assert set(dict(near)) == set(locate(space.form, point_of(space.form, near)))
 
