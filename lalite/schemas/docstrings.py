@@ -17,6 +17,9 @@ PARAMETERS_SECTION = re.compile(r"^\s*Parameters\s*\n\s*-{3,}", re.MULTILINE)
 NUMBER = r"[-+]?(?:inf|\d[\d_]*\.?\d*(?:e[-+]?\d+)?)"
 INTERVAL = re.compile(rf"([\[(])\s*({NUMBER})\s*,\s*({NUMBER})\s*([\])])")
 COMPARISON = re.compile(rf"([<>]=?)\s*({NUMBER})")
+MARK = re.compile(
+    r"""'[^']*'|"[^"]*"|(?P<opens>[\[({])|(?P<closes>[\])}])|(?P<cuts>,? +or +|[,|])"""
+)
 KEYWORDS = {">=": "minimum", ">": "exclusiveMinimum", "<=": "maximum", "<": "exclusiveMaximum"}
 BY_WORDS: dict[str, Json] = {
     r"none": NULL,
@@ -91,11 +94,11 @@ def _entries(text: str) -> dict[str, Documented]:
 
 
 def _alternatives(words: str) -> Iterator[str]:
-    """The words cut at each comma, bar and "or" that stands outside brackets."""
+    """The words cut at each comma, bar and "or" that stands outside brackets and quotes."""
     depth = start = 0
-    for mark in re.finditer(r"[\[({]|[\])}]|,?\s+or\s+|[,|]", words):
-        depth += (mark[0] in "[({") - (mark[0] in "])}")
-        if depth == 0 and mark[0] not in "])}":
+    for mark in MARK.finditer(words):
+        depth += bool(mark["opens"]) - bool(mark["closes"])
+        if depth == 0 and mark["cuts"]:
             yield words[start : mark.start()].strip()
             start = mark.end()
     yield words[start:].strip()

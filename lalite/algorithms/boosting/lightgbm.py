@@ -34,6 +34,9 @@ class _LightGBM(Booster):
             params["verbose"] = -1
         if params.keys().isdisjoint(["force_col_wise", "force_row_wise"]):
             params["force_col_wise"] = True  # else a timed trial picks, and runs may differ
+        for name in ("learning_rate", "num_leaves"):  # their defaults would overrule an alias
+            for alias in params.keys() & _ConfigAliases.get(name) - {name}:
+                params[name] = params.pop(alias)
         params.setdefault("n_jobs", usable_threads())
         options = {} if stopping.held_out is None else _validation(stopping.held_out)
         options["categorical_feature"] = list(self.categories_) or "auto"
