@@ -15,6 +15,7 @@ import pandas as pd
 from lalite.graph.nodes import Node
 
 BYTES_PER_KEY = 2_000  # a key holds the nodes that it names
+BYTES_PER_CELL = 8
 SAMPLE = 16  # of a long collection, only this many items are measured
 RELEASED = -2
 NOT_OWNED = (type, Node, FunctionType, BuiltinFunctionType, MethodType, ModuleType, np.dtype)
@@ -114,11 +115,11 @@ def size_of(value: Any, seen: dict[int, Any] | None = None) -> int:
             return size_of(value.base, seen)
         return value.nbytes + (_size_of_items(value.ravel("K"), seen) if value.dtype == "O" else 0)
     if isinstance(value, pd.DataFrame | pd.Series):
-        return _size_of_frame(value)
+        return _size_of_frame(pd.DataFrame(value, copy=False), seen)
     if isinstance(value, pd.Index):
         return int(value.nbytes)
     if isinstance(value, dict):
-        return sys.getsizeof(value) + _size_of_items(value, seen) + _size_of_fields(value, seen)
+        return sys.getsizeof(value) + _size_of_dict(value, seen)
     if isinstance(value, list | tuple | set | frozenset):
         return sys.getsizeof(value) + _size_of_items(value, seen)
     try:
@@ -128,19 +129,25 @@ def size_of(value: Any, seen: dict[int, Any] | None = None) -> int:
     return sys.getsizeof(value) + size_of(state, seen)
 
 
-def _size_of_frame(frame: Any) -> int:
-    sample = frame.iloc[: 64 * SAMPLE]
-    return int(np.sum(sample.memory_usage(deep=True)) * len(frame) / max(len(sample), 1))
+def _size_of_frame(frame: pd.DataFrame, seen: dict[int, Any]) -> int:
+    # pandas' own `memory_usage` takes longer than many a fit.
+    is_number = np.array([dtype.kind != "O" for dtype in frame.dtypes], dtype=bool)
+    size = frame.size * BYTES_PER_CELL
+    if len(frame) and not is_number.all():
+        sample = frame.iloc[:: 1 + len(frame) // SAMPLE].to_numpy()[:, ~is_number]
+        size += _size_of_items(sample.ravel(), seen) * len(frame) // len(sample)
+    return int(size)
 
 
-def _size_of_fields(mapping: dict[Any, Any], seen: dict[int, Any]) -> int:
-    # An object's attributes differ too much to be sampled; a vocabulary's values do not.
+def _size_of_dict(mapping: dict[Any, Any], seen: dict[int, Any]) -> int:
+    # An object's attributes differ too much to be sampled; a vocabulary's entries do not.
     if len(mapping) > 16 * SAMPLE:
-        return _size_of_items(mapping.values(), seen)
+        return _size_of_items(mapping, seen) + _size_of_items(mapping.values(), seen)
     return sum(size_of(item, seen) for item in mapping.values())
 
 
 def _size_of_items(items: Collection[Any], seen: dict[int, Any]) -> int:
     stride = 1 + len(items) // (2 * SAMPLE)
-    sizes = [size_of(item, seen) for item in islice(items, 0, None, stride)]
+    sample = items[::stride] if isinstance(items, np.ndarray) else islice(items, 0, None, stride)
+    sizes = [size_of(item, seen) for item in sample]
     return sum(sizes) * len(items) // max(len(sizes), 1)
