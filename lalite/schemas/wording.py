@@ -34,6 +34,8 @@ def describe(schema: Json | bool) -> str:
 def _alternatives(schema: Json | bool) -> list[str]:
     if isinstance(schema, bool):
         return ["anything" if schema else "nothing"]
+    if "title" in schema:
+        return [schema["title"]]
     if "enum" in schema or "const" in schema:
         return [repr(value) for value in schema.get("enum", [schema.get("const")])]
     if branches := schema.get("anyOf", schema.get("oneOf")):

@@ -165,7 +165,7 @@ class Flow:
     def _meeting(self, leaf: Leaf, data: DataType, after: After) -> Meeting:
         if (key := (leaf, data, after)) not in self._meetings:
             predicts = leaf.spec.role == "predictor"
-            notes = self._notes_of(leaf) | {"needsWeights": after.is_end, "needsColumns": predicts}
+            notes = self._notes_of(leaf) | {"isLast": after.is_end, "predicts": predicts}
             if leaf.spec.overlay.get("tunedOnlyLast") and not after.is_end:
                 leaf = replace(leaf, pinned=True)
             if predicts and not after.is_end and data.rows < math.inf:
@@ -179,11 +179,12 @@ class Flow:
         """Each operator that a leaf holds, with the type that it is given."""
         if not leaf.inner:
             return {}
-        notes = self._notes_of(leaf)
+        notes = self._notes_of(leaf) | leaf.spec.data_notes(leaf.values)
         fed: list[Node] = []
         for name in notes.get("passesTo", ()):
             map_nodes(leaf.params.get(name), fed.append)
         passed = data._replace(
+            asked=notes.get("asks"),
             target=data.target if notes.get("passesTarget", True) else Target(),
             weighted=bool(notes.get("passesWeights", data.weighted and notes.get("weights"))),
         )

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from lalite.errors import listed
@@ -58,13 +59,25 @@ class Bound(NamedTuple):
 
 def problem(step: str, notes: Json, data: DataType) -> str | None:
     """The first reason why a step with these notes cannot be fitted on the data, with its fix."""
-    found = (*_of_features(step, notes, data), *_of_target(step, notes.get("target"), data.target))
-    if not found and data.weighted and notes.get("needsWeights") and not notes.get("weights"):
-        return (
+    found = chain(
+        _of_features(step, notes, data),
+        _of_target(step, notes.get("target"), data.target),
+        _of_last_step(step, notes, data) if notes.get("isLast") else (),
+    )
+    return next(found, None)
+
+
+def _of_last_step(step: str, notes: Json, data: DataType) -> Iterator[str]:
+    if data.weighted and not notes.get("weights"):
+        yield (
             f"{step} cannot take sample_weight, so the weights would be ignored.\n"
             "Fix: use a step that takes them, or fit without."
         )
-    return found[0] if found else None
+    if data.asked and notes.get(data.asked) is False:
+        yield (
+            f"{step} gives no {data.asked}, which the operator that holds it needs.\n"
+            "Fix: hold one that does, such as LR or a tree."
+        )
 
 
 def _of_features(step: str, notes: Json, data: DataType) -> Iterator[str]:
@@ -105,7 +118,7 @@ def _of_text(step: str, data: DataType) -> Iterator[str]:
 
 
 def _of_table(step: str, notes: Json, data: DataType) -> Iterator[str]:
-    if data.width == 0 and notes.get("needsColumns"):
+    if data.width == 0 and notes.get("predicts"):
         yield (
             f"No column reaches {step}: found 0 feature(s) (shape=({data.rows}, 0)) while a "
             "minimum of 1 is required.\nFix: check which columns the steps before it keep."

@@ -50,6 +50,8 @@ class DataType(NamedTuple):
     weighted: bool = False
     answers: bool = True
     is_cut: bool = False
+    asked: str | None = None
+    """What the operator that holds these steps needs of the last."""
 
     @property
     def width(self) -> float:
