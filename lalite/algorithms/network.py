@@ -7,12 +7,14 @@ from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy.special import log_softmax, softmax
+from scipy.special import log_softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+
+from lalite.algorithms.raw_columns import coded
 
 Layers = list[tuple[np.ndarray, np.ndarray]]
 Rows = tuple[np.ndarray, np.ndarray, np.ndarray]  # features, targets and weights
@@ -158,7 +160,8 @@ class _TableNet(BaseEstimator):
 
 
 def _taken(rows: Rows, positions: np.ndarray) -> Rows:
-    return rows[0][positions], rows[1][positions], rows[2][positions]
+    X, targets, weight = (part.take(positions, axis=0) for part in rows)
+    return X, targets, weight
 
 
 PARAMETERS = """
@@ -186,14 +189,15 @@ class TableNetClassifier(ClassifierMixin, _TableNet):
     __doc__ = f"A small network that classifies scaled columns, and stops early.{PARAMETERS}"
 
     def _learn_target(self, y: np.ndarray) -> None:
-        check_classification_targets(y)
-        self.classes_ = np.unique(y)
+        check_classification_targets(y[:1000])
+        self.classes_ = coded(y)[0]
 
     def _targets(self, y: np.ndarray) -> np.ndarray:
         return np.asarray(y[:, None] == self.classes_)
 
     def _answer(self, output: np.ndarray) -> np.ndarray:
-        return np.asarray(softmax(output, axis=1))
+        powers = np.exp(output - output.max(axis=1, keepdims=True))
+        return np.asarray(powers / powers.sum(axis=1, keepdims=True))
 
     def _losses(self, output: np.ndarray, rows: Rows) -> Any:
         return -log_softmax(output, axis=1) * rows[1] * rows[2]

@@ -23,7 +23,10 @@ def numbers_of(column: pd.Series) -> np.ndarray:
         column = column.dt.total_seconds()
     elif column.dtype.kind not in "biuf":
         column = pd.to_numeric(column.astype(object), errors="coerce")
-    values = column.to_numpy(dtype=float, na_value=np.nan)
+    return _finite(column.to_numpy(dtype=float, na_value=np.nan))
+
+
+def _finite(values: np.ndarray) -> np.ndarray:
     return np.where(np.abs(values) <= LARGEST, values, np.nan)
 
 
@@ -33,12 +36,23 @@ def labels_of(column: pd.Series) -> tuple[np.ndarray, list[str]]:
         places, values = pd.factorize(column)
     except TypeError:  # lists and dicts have no hash
         places, values = pd.factorize(column.map(str, na_action="ignore"))
-    return places, list(map(_label, values.tolist()))
+    labels = values.tolist()
+    return places, labels if values.inferred_type == "string" else list(map(_label, labels))
 
 
 def _label(value: Any) -> str:
     # One gap turns a column of integers into floats, which must stay the same categories.
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def coded(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct labels in order and each row's place among them, without sorting the rows."""
+    classes = np.unique(y[:1000])
+    places = np.searchsorted(classes, y).clip(max=len(classes) - 1)
+    if (is_new := classes[places] != y).any():
+        classes = np.union1d(classes, y[is_new])
+        places = np.searchsorted(classes, y)
+    return classes, places
 
 
 def _codes(frame: pd.DataFrame, categories: list[list[str | None]]) -> np.ndarray:
@@ -62,6 +76,8 @@ class AsNumbers(OneToOneFeatureMixin, Columnwise):
     def transform(self, X: Any) -> np.ndarray:
         """An array of floats."""
         frame = self._frame(X, reset=False)
+        if all(isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in frame.dtypes):
+            return _finite(frame.to_numpy(dtype=float))
         values = np.empty(frame.shape)
         for position, (_, column) in enumerate(frame.items()):
             values[:, position] = numbers_of(column)
@@ -129,7 +145,7 @@ class CategoryMeans(OneToOneFeatureMixin, Columnwise):
     def fit(self, X: Any, y: Any) -> Self:
         """Find each category's mean; None stands for a gap."""
         frame, y = self._frame(X, reset=True), column_or_1d(y)
-        targets = _indicators(pd.factorize(y)[0]) if self.target_type == "classes" else y[:, None]
+        targets = _indicators(coded(y)[1]) if self.target_type == "classes" else y[:, None]
         overall = np.asarray(targets.mean(axis=0), dtype=float)
         self.categories_, self.means_ = [], []
         for _, column in frame.items():

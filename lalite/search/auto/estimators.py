@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from lalite import ops
+from lalite.algorithms.raw_columns import coded
 from lalite.errors import ConfigurationError, DataError
 from lalite.graph.nodes import Node
 from lalite.pipeline.estimator import training_batch
@@ -19,7 +20,6 @@ from lalite.search.auto import final
 from lalite.search.auto.fold_models import FoldModels, Orders
 from lalite.search.auto.library import Library
 from lalite.search.auto.planning import checked_target, plan
-from lalite.search.auto.referee import classes_of
 from lalite.search.auto.sizes import Size, one_fold, with_every_class
 from lalite.search.auto.stopping import stopping_early
 from lalite.search.auto.thrift import Thrift
@@ -90,7 +90,7 @@ class AutoSearch(Search):
         return task
 
     def _classes(self, batch: Batch) -> np.ndarray | None:
-        return classes_of(batch.y) if self.classifies else None
+        return coded(batch.y)[0] if self.classifies else None
 
     def strategy(self, space: SearchSpace, task: Task, clock: Clock) -> Strategy:
         classes = self._classes(task.batch)

@@ -1,6 +1,7 @@
 """The steps that turn each role of column into numbers, for each family of model."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.feature_selection import chi2, f_regression
 
 from lalite import ops
+from lalite.algorithms.raw_columns import coded
 from lalite.pipeline.makers import make_pipeline, make_union
 from lalite.pipeline.operator import Operator
 from lalite.search.auto.roles import FEW_CATEGORIES, Roles
@@ -45,7 +47,7 @@ class Features:
 
     def for_trees(self) -> Operator:
         """Numbers as they are, gaps included, and few columns for everything else."""
-        codes, means, crossed = ops.CategoryCodes(), self._means(), self._crossed_means()
+        codes, means, crossed = ops.CategoryCodes(), self._means(), self._crossed_means
         rare = [] if crossed is None else [(ops.NoOp() & crossed) >> ops.Concat()]
         return _joined(
             self._branch(["number", "level"], ops.AsNumbers()),
@@ -58,7 +60,7 @@ class Features:
 
     def scaled(self, sparse: bool) -> Operator:
         """Columns of one scale with no gaps. If `sparse`, each word and name has its own."""
-        scale, crossed, texts = ops.SoftScaler(), self._crossed_means(), self.roles["text"]
+        scale, crossed, texts = ops.SoftScaler(), self._crossed_means, self.roles["text"]
         if sparse:
             names = ops.CategoryCodes(max_categories=MOST_NAMES) >> ops.OneHotEncoder()
         elif crossed is None:
@@ -102,10 +104,11 @@ class Features:
     def _means(self) -> Operator:
         return ops.CategoryMeans(target_type="classes" if self.classifies else "numbers")
 
+    @cached_property
     def _crossed_means(self) -> Operator | None:
         """Each category's mean target, out of fold; None where the rows or classes forbid it."""
-        counts = pd.Series(self.y).value_counts().to_numpy() if self.classifies else [len(self.y)]
-        if counts[0] < FEWEST_ENCODED_ROWS or len(counts) > MOST_ENCODED_CLASSES:
+        counts = np.bincount(coded(self.y)[1]) if self.classifies else [len(self.y)]
+        if max(counts) < FEWEST_ENCODED_ROWS or len(counts) > MOST_ENCODED_CLASSES:
             return None
         kind = "auto" if self.classifies else "continuous"
         return ops.TargetEncoder(smooth=10.0, target_type=kind)

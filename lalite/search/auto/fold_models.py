@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lalite.algorithms.ensemble import opinion, opinion_method
+from lalite.algorithms.raw_columns import coded
 from lalite.algorithms.tables import take_rows
 from lalite.graph.nodes import Node
 from lalite.pipeline.run.lower import lower
@@ -21,6 +22,7 @@ from lalite.search.racing import block_means, is_beaten, paired_difference
 from lalite.search.trial import Outcome
 
 FITTING_SHARE = 0.85  # of a fold's time; the rest is for predicting
+LEAST_SHARE = 0.3  # what the last step gets, however long those before it took
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ class Payload(NamedTuple):
 
     models: list[Model]
     opinions: np.ndarray
+    preparing: float
+    """The seconds of work that no clock could have cut short, had nothing been shared."""
 
 
 class FoldModels(Evaluator):
@@ -60,7 +64,7 @@ class FoldModels(Evaluator):
         """The tree trained on every row."""
         batch = self.task.batch
         with self.threads.limited(node):
-            fitted = fit_until(lower(node), batch, None, time.monotonic() + seconds)
+            fitted = fit_until(lower(node), batch, None, lambda: seconds)
         return Model.trained_on(fitted, batch)
 
     def _over_folds(
@@ -68,11 +72,12 @@ class FoldModels(Evaluator):
     ) -> Outcome:
         self.cache.next_turn()
         count, deadline = len(self.task.folds), time.monotonic() + orders.seconds
-        results, models, opinions = [], [], []
+        results, models, opinions, preparing = [], [], [], 0.0
         for index in range(count):
             started = time.monotonic()
-            share = (deadline - started) / (count - index)
-            held_out = self._fit(node, index, rows, orders, started + FITTING_SHARE * share)
+            share = max((deadline - started) / (count - index), orders.seconds / count / 2)
+            held_out, unstoppable = self._fit(node, index, rows, orders, share)
+            preparing += unstoppable
             results.append(self.measured(held_out, time.monotonic() - started))
             models.append(Model.trained_on(held_out.fitted, held_out.train))
             opinions.append(_opinion(held_out, orders.classes))
@@ -88,19 +93,27 @@ class FoldModels(Evaluator):
             needed = 0 if stops_in_time(node) else left * results[-1].fit_seconds
             if orders.may_give_up and time.monotonic() + needed > deadline:
                 return Outcome("timeout", error="Stopped because it could not end in time.")
-        payload = Payload(models, np.concatenate(opinions))
+        payload = Payload(models, np.concatenate(opinions), preparing)
         return replace(summed_up("ok", float(np.mean(scores)), results), payload=payload)
 
     def _fit(
-        self, node: Node, index: int, rows: int | None, orders: Orders, deadline: float
-    ) -> HeldOut:
-        task = self.task
-        strata = None if orders.classes is None else task.batch.y
-        training, testing = task.folds[index]
-        train = self.whole.rows(subsample(training, rows, strata, task.seed))
-        test = self.whole.rows(testing)
-        fitted = fit_until(lower(node), train, test if orders.stops_on_fold else None, deadline)
-        return HeldOut(node, fitted, train, test)
+        self, node: Node, index: int, rows: int | None, orders: Orders, seconds: float
+    ) -> tuple[HeldOut, float]:
+        """A fold's fit, and the seconds that passed before it could be stopped."""
+        (training, testing), started = self.task.folds[index], time.monotonic()
+        if rows is not None:
+            labels = None if orders.classes is None else coded(self.task.batch.y)[1]
+            training = subsample(training, rows, labels, self.task.seed)
+        moments = [self.cache.clock()]
+        train, test = self.whole.rows(training), self.whole.rows(testing)
+
+        def seconds_left() -> float:
+            moments.append(self.cache.clock())
+            return max(LEAST_SHARE * seconds, FITTING_SHARE * seconds + started - time.monotonic())
+
+        fitted = fit_until(lower(node), train, test if orders.stops_on_fold else None, seconds_left)
+        moments.append(self.cache.clock())
+        return HeldOut(node, fitted, train, test), moments[1] - moments[0]
 
     def _adds_nothing(self, opinions: list[np.ndarray], orders: Orders) -> bool:
         """Race the rival against itself with this trial mixed in."""

@@ -50,7 +50,7 @@ class Library:
         score, share = max((self._referee.score(theirs + s * (ours - theirs)), s) for s in shares)
         spent = (time.perf_counter() - started) / len(shares)
         self._scoring_seconds = min(self._scoring_seconds, spent)
-        candidate = Candidate(trial, *payload)
+        candidate = Candidate(trial, payload.models, ours)
         if score > before or self.blend is None:
             for other in self.candidates:
                 other.weight *= 1 - share

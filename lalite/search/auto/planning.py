@@ -37,7 +37,7 @@ def plan(X: Any, y: Any, task: str | None = None) -> Operator:
         return models.trees() | (ops.MaxAbsScaler() >> models.linear())
     frame = _table(batch.X)
     features = Features(frame, roles_of(frame), target, classifies)
-    if features.is_empty or len(pd.unique(target)) == 1:
+    if features.is_empty or (target == target[0]).all():
         return ops.DummyClassifier(strategy="prior") if classifies else ops.DummyRegressor()
     options = [features.for_trees() >> models.trees()]
     if features.has_vocabulary:
@@ -65,7 +65,7 @@ def checked_target(y: Any, classifies: bool) -> np.ndarray:
         raise DataError("The data has 0 sample(s), while a minimum of 1 is required to fit.")
     if gaps := np.count_nonzero(pd.isna(y)):
         raise DataError(f"y has {gaps} missing value(s) (NaN).\nFix: drop those rows.")
-    is_numeric = kind_of(pd.Series(y)) == "number"
+    is_numeric = kind_of(y) == "number"
     if is_numeric and np.isinf(y.astype(float)).any():
         raise DataError("y has infinite values.\nFix: drop those rows.")
     if classifies and is_numeric and np.any(y.astype(float) % 1):
@@ -74,7 +74,7 @@ def checked_target(y: Any, classifies: bool) -> np.ndarray:
         )
     if not classifies and not is_numeric:
         raise DataError(f"y holds labels such as {y[0]!r}, not numbers.\nFix: use AutoClassifier.")
-    if not is_numeric and pd.api.types.infer_dtype(y).startswith("mixed"):
+    if y.dtype == object and not is_numeric and pd.api.types.infer_dtype(y).startswith("mixed"):
         raise DataError("y mixes text with other values.\nFix: convert it, as in y.astype(str).")
     if not classifies:
         return y.astype(float)

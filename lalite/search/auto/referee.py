@@ -4,7 +4,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from lalite.algorithms.tables import take_rows
@@ -62,8 +61,3 @@ class Referee:
         """The score, with NaN as the worst."""
         score = self.measure(opinion).score
         return -np.inf if np.isnan(score) else score
-
-
-def classes_of(y: np.ndarray) -> np.ndarray:
-    """The distinct labels in order, found without sorting every row."""
-    return np.sort(pd.unique(y)).astype(y.dtype)

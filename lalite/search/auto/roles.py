@@ -31,7 +31,7 @@ and identifiers)."""
 def roles_of(frame: pd.DataFrame) -> Roles:
     """The columns by role: their names, or their positions where they have none."""
     named = column_names(frame) is not None
-    rows = np.random.default_rng(0).permutation(len(frame))[:SAMPLED_ROWS]
+    rows = np.random.default_rng(0).choice(len(frame), min(len(frame), SAMPLED_ROWS), replace=False)
     sample = frame.take(np.sort(rows))
     roles: Roles = defaultdict(list)
     for position, name in enumerate(frame.columns):
@@ -61,7 +61,7 @@ def _role(sample: pd.Series, whole: pd.Series) -> str:
 
 
 def _is_constant(column: pd.Series) -> bool:
-    places = labels_of(column)[0]
+    places = pd.factorize(column)[0] if column.dtype.kind == "f" else labels_of(column)[0]
     return bool(places.min() == places.max())
 
 

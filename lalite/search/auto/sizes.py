@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
+from lalite.algorithms.raw_columns import coded
 from lalite.graph.nodes import Leaf, Node, walk
 from lalite.pipeline.run.batch import Batch
 from lalite.pipeline.run.folds import Fold, cut_folds
@@ -17,7 +17,7 @@ LARGE_CELLS = 1_000_000
 FIRST_CELLS = 100_000
 FEWEST_FIRST_ROWS = 300
 ROWS_FOR_ONE_FOLD = 5_000
-MOST_HELD_OUT = 25_000
+MOST_HELD_OUT = 20_000
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def one_fold(batch: Batch, stratified: bool, seed: int) -> list[Fold]:
     every = max(int(np.clip(len(batch) / ROWS_FOR_ONE_FOLD, 5, 10)), len(batch) // MOST_HELD_OUT)
     if batch.groups is not None:
         return cut_folds(None, batch, False, seed)[:1]
-    order = _shuffled(np.arange(len(batch)), batch.y if stratified else None, seed)
+    order = _shuffled(np.arange(len(batch)), coded(batch.y)[1] if stratified else None, seed)
     is_held = np.zeros(len(batch), dtype=bool)
     is_held[order[every - 1 :: every]] = True
     return [(np.flatnonzero(~is_held), np.flatnonzero(is_held))]
@@ -68,9 +68,9 @@ def one_fold(batch: Batch, stratified: bool, seed: int) -> list[Fold]:
 
 def with_every_class(folds: list[Fold], y: np.ndarray) -> list[Fold]:
     """The folds, with a class that one would never train on moved to its training rows."""
-    codes, mended = pd.factorize(y)[0], []
+    codes, mended = coded(y)[1], []
     for train, test in folds:
-        is_met = np.isin(codes[test], pd.unique(codes[train]))
+        is_met = np.isin(codes[test], np.flatnonzero(np.bincount(codes[train])))
         if is_met.sum() > 1:
             mended.append((np.sort(np.concatenate([train, test[~is_met]])), test[is_met]))
     return mended or folds
@@ -79,7 +79,7 @@ def with_every_class(folds: list[Fold], y: np.ndarray) -> list[Fold]:
 def subsample(
     rows: np.ndarray, size: int | None, labels: np.ndarray | None, seed: int
 ) -> np.ndarray:
-    """About `size` of the rows, with each class in proportion and none left out."""
+    """About `size` of the rows, each class in proportion and none left out. `labels` are codes."""
     if size is None or size >= len(rows):
         return rows
     order = _shuffled(rows, labels, seed)
@@ -95,4 +95,4 @@ def _shuffled(rows: np.ndarray, labels: np.ndarray | None, seed: int) -> np.ndar
     order = np.random.default_rng(seed).permutation(rows)
     if labels is None:
         return order
-    return order[np.argsort(pd.factorize(labels[order])[0], kind="stable")]
+    return order[np.argsort(labels[order], kind="stable")]

@@ -41,23 +41,24 @@ def starts(rows: int, classifies: bool) -> Iterator[Start]:
 
     if rows < MANY_ROWS:
         yield trees(means, 16, 0.06, 10, 0.5, 0.8, 1.0, False)
+        yield trees(one_hot + log, 32, 0.06, 3, 0.95, 0.7, 0.1, False)
         yield trees(one_hot, 6, 0.1, 5, 0.5, 0.8, 1.0, True)
-        yield trees(means, 32, 0.06, 3, 0.9, 0.7, 0.1, False)
         yield trees(means + log, 24, 0.06, 3, 0.8, 0.8, 1.0, True)
-        yield trees(one_hot + log, 48, 0.06, 5, 0.6, 0.8, 0.3, False)
+        yield trees(means + log, 48, 0.06, 5, 0.6, 0.8, 0.3, False)
         yield trees(means + log, 5, 0.08, 10, 0.3, 0.8, 3.0, False)
         yield trees(one_hot, 2, 0.2, 10, 0.5, 0.8, 1.0, True)
     else:
         leaves, rate = (32, 0.08) if rows < VERY_MANY_ROWS else (96, 0.12)
         yield trees(means, leaves, rate, 20, 0.7, 0.9, 3.0, False)
-        yield trees(means + log, leaves, rate, 5, 0.9, 0.9, 1.0, True)
-        yield trees(means + log, 3 * leaves, rate / 1.5, 10, 0.5, 0.8, 10.0, False)
+        yield trees(means + log, 2 * leaves, rate, 5, 0.9, 0.7, 0.3, False)
+        yield trees(one_hot, leaves, rate, 5, 0.9, 0.9, 1.0, True)
+        yield trees(means + log, 4 * leaves, rate / 2, 10, 0.5, 0.8, 10.0, False)
         yield trees(one_hot, leaves // 4, rate, 20, 0.5, 0.8, 3.0, False)
     yield from (linear(splines, 1.0), linear((), 3.0), linear(splines + log, 10.0))
     yield net(splines, 64, 2, 0.004, 0.1)
-    yield net(log, 64, 2, 0.004, 0.1)
+    yield net((), 64, 2, 0.004, 0.1)
     yield net(splines + log, 128, 3, 0.006, 0.1)
-    yield net((), 64, 2, 0.008, 1.0)
+    yield net(log, 64, 2, 0.008, 1.0)
 
 
 TREE_COLUMNS = (

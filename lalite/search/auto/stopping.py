@@ -1,7 +1,7 @@
 """Fitting steps whose schemas say that they can stop early."""
 
 import math
-import time
+from collections.abc import Callable
 
 from lalite.graph.nodes import Leaf, Node, edge_leaves, map_leaves
 from lalite.pipeline.run.batch import Batch
@@ -32,24 +32,29 @@ def _is_timed(leaf: Leaf) -> bool:
     return NOTE in leaf.spec.overlay and "max_seconds" in fit_parameters(leaf.spec.cls)
 
 
-def fit_until(runner: Runner, train: Batch, watched: Batch | None, deadline: float) -> Runner:
-    """`runner.fit(train)`, whose last step stops by the `watched` rows and the clock if it can."""
+def fit_until(
+    runner: Runner, train: Batch, watched: Batch | None, seconds: Callable[[], float]
+) -> Runner:
+    """`runner.fit(train)`, whose last step stops by the `watched` rows if it can.
+
+    `seconds` is called as that step starts, and says how long it has.
+    """
     match runner:
         case Chain(steps=steps):
             leading, train = fit_through(steps[:-1], train)
             watched = watched and transform_through(leading, watched)
-            return Chain((*leading, fit_until(steps[-1], train, watched, deadline)))
+            return Chain((*leading, fit_until(steps[-1], train, watched, seconds)))
         case Retargeted():
             step = runner.step.fit(train)
             train = train.changed(y=step.estimator.transform(train.y))
             watched = watched and watched.changed(y=step.estimator.transform(watched.y))
-            return Retargeted(step, fit_until(runner.inner, train, watched, deadline))
+            return Retargeted(step, fit_until(runner.inner, train, watched, seconds))
         case Step(leaf=leaf) if _is_timed(leaf):
             X, arguments = runner.features(train), runner.fit_arguments(train)
             if watched is not None:
                 held = runner.features(watched), watched.y, watched.weight
                 arguments |= zip(("X_val", "y_val", "sample_weight_val"), held, strict=True)
-            if deadline < math.inf:
-                arguments["max_seconds"] = max(0.0, deadline - time.monotonic())
+            if (left := seconds()) < math.inf:
+                arguments["max_seconds"] = left
             return runner.fitted(build(leaf).fit(X, train.y, **arguments), train.columns)
     return runner.fit(train)

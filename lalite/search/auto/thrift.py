@@ -2,18 +2,18 @@
 
 import math
 import random
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import islice
-from statistics import median
 from typing import Any
 
-from lalite.graph.nodes import Leaf, Node, walk
+from lalite.graph.nodes import Node
 from lalite.pipeline.search_space import SearchSpace
 from lalite.schemas.domains import Range
+from lalite.search.auto.family import Family, family_name
 from lalite.search.auto.fold_models import Orders
-from lalite.search.auto.library import Library
+from lalite.search.auto.library import Candidate, Library
 from lalite.search.auto.selection import by_fold
 from lalite.search.auto.sizes import Size
 from lalite.search.auto.starts import nearest, starts
@@ -28,38 +28,13 @@ from lalite.space.forms import Point
 LEAST_PROMISE = 0.08
 FADING = 1.4  # each trial in a row that adds nothing divides its family's promise by this
 LONGEST_SHARE = 0.35  # of the budget: the last rounds of one model give less than another model
+PROBE_SECONDS, PROBE_SHARE = 0.7, 0.04
 RACING_SHARE = 0.15
 PATIENCE = 30  # repeats in a row, before a family counts as used up
 MOST_RECOVERED = 12
 RECOVERY_SHARE = 0.5
+LEAST_SECONDS = 1.0
 TIDYING_SECONDS = 0.1
-
-
-@dataclass(eq=False)
-class Family:
-    """The configurations that end in one kind of model."""
-
-    name: str
-    example: Point
-    is_timed: bool
-    queue: deque[Point] = field(default_factory=deque)
-    best: float = -math.inf
-    started: int = 0
-    misses: int = 0
-    repeats: int = 0
-    spent: float = 0.0
-    most_rows: int = 0
-    seconds_per_row: list[float] = field(default_factory=list)
-
-    def cost(self, rows: int) -> float:
-        """The seconds that a complete trial is likely to take; 0 until one has shown it."""
-        return rows * median(self.seconds_per_row[-3:] or [0.0])
-
-
-def family_name(node: Node) -> str:
-    """The name of a tree's last predictor."""
-    leaves = [each for each in walk(node) if isinstance(each, Leaf)]
-    return next((leaf.spec.name for leaf in leaves[::-1] if leaf.spec.role == "predictor"), "")
 
 
 class Thrift(Strategy):
@@ -90,8 +65,8 @@ class Thrift(Strategy):
         self._listed = points(space.form) if space.size < math.inf else iter(())
         for point in self._opening():
             node = space.node_at(point)
-            family = Family(family_name(node), point, stops_in_time(node))
-            self._families.setdefault(family.name, family).queue.append(point)
+            family = Family(point, stops_in_time(node), len(task.folds[0][1]))
+            self._families.setdefault(family_name(node), family).queue.append(point)
 
     def _opening(self) -> Iterator[Point]:
         """The starts that the space has a model for, then each option's defaults."""
@@ -103,44 +78,55 @@ class Thrift(Strategy):
 
     def ask(self, rng: random.Random) -> Proposal | None:
         living = [family for family in self._families.values() if family.repeats < PATIENCE]
-        seconds = self._time_share * self._clock.left_for_trials()
+        # Until a trial has ended there is no limit on starting one, but still one on its length.
+        left = min(self._clock.left_for_trials(), max(LEAST_SECONDS, self._clock.left()))
+        seconds = self._time_share * left
         if not all(family.started for family in living):
             seconds /= 2
         for family in sorted(living, key=self._priority, reverse=True):
-            if rows := self._rows_for(family, seconds):
+            allowed = self._seconds_for(family, seconds)
+            if rows := self._rows_for(family, allowed):
                 family.repeats += 1
-                if family.is_timed and len(self._task.folds) > 1:
-                    seconds = min(seconds, LONGEST_SHARE * self._budget)
-                return self._proposal(self._next_point(family, rng), rows, seconds)
+                return self._proposal(self._next_point(family, rng), rows, allowed)
         if living or (point := next(self._listed, None)) is None:
             return None
         return self._proposal(point, self._rows, seconds)
 
-    def _priority(self, family: Family) -> float:
-        if not family.started:
-            return math.inf
-        ours = (c.weight for c in self.library.candidates if self._family(c.trial.node) is family)
-        promise = (LEAST_PROMISE + sum(ours)) * FADING ** -min(family.misses, 100)
-        if not self._clock.has_deadline:
-            return promise / (family.started + 1)
-        return promise / (family.spent + family.cost(self._rows) + 1e-3)
+    def _priority(self, family: Family) -> tuple[bool, bool, float]:
+        """Untried families come first. Then the first one grows, whatever a subsample said."""
+        grows = family.started == 1 and family is next(iter(self._families.values()))
+        promise = LEAST_PROMISE + sum(each.weight for each in self._kept(family))
+        promise *= FADING ** -min(family.misses, 100)
+        expected = min(family.cost(self._rows), self._clock.left())
+        cost = family.spent + expected if self._clock.has_deadline else family.started + 1
+        return not family.started, grows and bool(self._first_rows), promise / max(cost, 1e-3)
+
+    def _kept(self, family: Family) -> list[Candidate]:
+        return [each for each in self.library.candidates if self._family(each.trial.node) is family]
+
+    def _seconds_for(self, family: Family, seconds: float) -> float:
+        if family.is_timed and self._first_rows and not family.started:
+            return min(seconds, max(PROBE_SECONDS, PROBE_SHARE * self._budget))
+        if family.is_timed and not self._first_rows:
+            return min(seconds, LONGEST_SHARE * self._budget)
+        return seconds
 
     def _rows_for(self, family: Family, seconds: float) -> int:
         """How many rows the family's next trial can afford; 0 if it is not worth starting."""
         if self._first_rows and not family.started:
             return self._first_rows
-        # A model that can stop in time does better with more rows than with more rounds.
-        stretch = 1 if not family.is_timed else 4 if self._first_rows else 1.5
-        if not self.library.candidates or family.cost(self._rows) <= stretch * seconds:
+        rows = family.affordable_rows(seconds, is_prepared=family.most_rows >= self._rows)
+        if rows >= self._rows:
             return self._rows
-        rows = int(stretch * seconds / family.cost(1))
-        return rows if self._first_rows and rows > 2 * family.most_rows else 0
+        if self._first_rows and rows > 0.9 * max(family.most_rows, 2 * self._first_rows):
+            return int(rows)
+        return 0 if self.library.candidates or self._resumed else self._first_rows or self._rows
 
     def _next_point(self, family: Family, rng: random.Random) -> Point:
         if family.queue:
             is_probe = self._first_rows and not family.started
             return family.queue[0] if is_probe else family.queue.popleft()
-        kept = [c for c in self.library.candidates if self._family(c.trial.node) is family]
+        kept = self._kept(family)
         weights = [c.weight + 0.2 / (rank + 1) ** 2 for rank, c in enumerate(kept)]
         parent = (kept and rng.choices(kept, weights)[0].trial.point) or family.example
         children = iter(lambda: self._near(parent, rng), None)
@@ -189,15 +175,7 @@ class Thrift(Strategy):
         elif outcome.status == "ok":
             self._resumed.append(trial)
         if family := self._family(trial.node):
-            rows = trial.rows or self._rows
-            family.spent += outcome.seconds
-            if outcome.status == "ok" and outcome.score > family.best and trial.point:
-                family.best, family.example = outcome.score, trial.point
-            family.misses = 0 if helped else family.misses + 1
-            if outcome.status in ("ok", "timeout"):
-                overrun = 1 if outcome.status == "ok" else 2
-                family.seconds_per_row.append(overrun * outcome.seconds / rows)
-                family.most_rows = max(family.most_rows, rows)
+            family.learn(trial, trial.rows or self._rows, helped)
 
     def worth_recovering(self) -> list[Trial]:
         """The resumed trials to train again: each family's best first, then each one's next."""
