@@ -21,11 +21,11 @@ RESULTS = {
 def claim(folder: Path, identity: Json) -> dict[str, Path]:
     """The paths of a run's results, once the folder is known to hold no other run's."""
     paths = {role: folder / name for role, name in RESULTS.items()}
-    present = [path.name for path in paths.values() if path.exists()]
+    present = [path.name for path in paths.values() if has_content(path)]
     earlier = _identity_in(folder / RUN)
-    if earlier is None and (present := present + [RUN] * (folder / RUN).exists()):
+    if earlier is None and (present or has_content(folder / RUN)):
         raise UsageError(
-            f"{folder} already holds {listed(present)}, which this run would overwrite.\n"
+            f"{folder} already holds {listed(present or [RUN])}, which this run would overwrite.\n"
             "Fix: give -o another folder."
         )
     if present and earlier and earlier != identity:
@@ -40,6 +40,11 @@ def claim(folder: Path, identity: Json) -> dict[str, Path]:
             json.dumps({"format": "lalite-run", "version": 1, "run": identity}, indent=1).encode()
         )
     return paths
+
+
+def has_content(path: Path) -> bool:
+    """Whether the file is there. A search that was refused at its start leaves an empty journal."""
+    return path.exists() and path.stat().st_size > 0
 
 
 def _identity_in(path: Path) -> Json | None:

@@ -64,7 +64,7 @@ def training_data(
     text: list[str] | None = None,
 ) -> TrainingData:
     """A table's features, target and groups."""
-    with open_table(name, reading) as table:
+    with open_table(name, reading, takes_text=True) as table:
         if target is None and name not in BUNDLED:
             raise UsageError(
                 f"Which column of {name} is to be predicted?\n"
@@ -100,7 +100,7 @@ def optional_data(
             raise UsageError("--target names a column of --data.\nFix: give --data FILE too.")
         return None, None
     if target is None and name not in BUNDLED:
-        with open_table(name, reading) as table:
+        with open_table(name, reading, takes_text=True) as table:
             kinds = _feature_kinds(table, drop, text)
             return _told(table.frame(kinds), kinds), None
     data = training_data(name, reading, target, None, drop, text)

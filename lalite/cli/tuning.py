@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ from lalite.cli.inputs import TrainingData
 from lalite.errors import DataError, UsageError
 from lalite.pipeline.operator import Operator
 from lalite.pipeline.storage.atomic import whole_file
-from lalite.plots.report import leaderboard, metric_of, write_report
+from lalite.plots.report import leaderboard, leaderboard_rows, metric_of, write_report
 from lalite.schemas.values import Json
 
 SEARCH_BY_OPTIMIZER = {
@@ -34,6 +35,7 @@ SEARCH_BY_OPTIMIZER = {
 }
 FEWEST_ROWS = 10
 SHOWN_TRIALS = 5
+LONGEST_CELL = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +126,7 @@ def tune(run: Run, output: Path | None, **budget: Any) -> Answer:
         mark = sha256(json.dumps(identity).encode()).hexdigest()[:6]
         output = Path(f"{Path(run.data.name).stem}-{mark}")
     paths = folder.claim(output, identity)
-    doing = "Resuming" if paths["journal"].exists() else "Starting"
+    doing = "Resuming" if folder.has_content(paths["journal"]) else "Starting"
     note(f"{doing} a search in {output}: {identity['task']} of {y.name!r}.")
 
     seen, unseen = (X.iloc[train], y.iloc[train]), (X.iloc[test], y.iloc[test])
@@ -166,13 +168,9 @@ def tune(run: Run, output: Path | None, **budget: Any) -> Answer:
 
 
 def _as_table(best: pd.DataFrame, trials: int) -> Table:
-    numbers = [
-        Column(name, justify="right", no_wrap=True) for name in ("trial", "score", "seconds")
-    ]
-    title = f"The best of {trials} trials, by cross-validation"
-    table = Table(*numbers, Column("pipeline", overflow="fold"), title=title, box=box.SIMPLE_HEAD)
-    for trial in best.itertuples():
-        table.add_row(
-            str(trial.Index), f"{trial.score:.4g}", f"{trial.seconds:.2f}", trial.pipeline
-        )
+    short = [Column(name, no_wrap=True) for name in ("trial", "status", "score", "seconds")]
+    title = f"The best of {trials} trial(s), by cross-validation"
+    table = Table(*short, Column("pipeline", overflow="fold"), title=title, box=box.SIMPLE_HEAD)
+    for *facts, pipeline in leaderboard_rows(best):
+        table.add_row(*facts, shorten(pipeline, LONGEST_CELL, placeholder=" ..."))
     return table

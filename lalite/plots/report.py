@@ -22,6 +22,7 @@ from lalite.pipeline.storage.atomic import whole_file
 from lalite.plots.search import plot_convergence
 
 LONGEST_LEADERBOARD = 25
+SCORED = ("ok", "pruned")
 # Options that say where and how visibly a search runs, not what it finds.
 NOT_REPRODUCED = ("estimator", "journal", "client", "progress", "warm_start")
 NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
@@ -55,10 +56,18 @@ def write_report(search: Any, path: str | Path, title: str | None = None, remark
 
 
 def leaderboard(search: Any) -> pd.DataFrame:
-    """The complete trials, best first."""
-    summary = search.summary()
-    complete = summary.loc[summary["status"] == "ok", ["score", "seconds", "pipeline"]]
-    return complete.sort_values("score", ascending=False, kind="stable")
+    """The trials that have a score, best first; one that was pruned ranks below all others."""
+    summary = search.summary()[["status", "score", "seconds", "pipeline"]]
+    scored = summary[summary["status"].isin(SCORED)]
+    return scored.sort_values(["status", "score"], ascending=[True, False], kind="stable")
+
+
+def leaderboard_rows(best: pd.DataFrame) -> list[tuple[str, ...]]:
+    """Each trial's number, status, score, seconds and pipeline, as text."""
+    return [
+        (str(t.Index), t.status, f"{t.score:.4g}", f"{t.seconds:.2f}", t.pipeline)
+        for t in best.itertuples()
+    ]
 
 
 def metric_of(search: Any) -> str:
@@ -97,13 +106,12 @@ def _search_code(search: Any, planned: Operator) -> str:
 
 
 def _leaderboard_table(search: Any) -> str:
-    best = leaderboard(search).head(LONGEST_LEADERBOARD)
-    rows = [(t.Index, f"{t.score:.4g}", f"{t.seconds:.2f}", t.pipeline) for t in best.itertuples()]
-    return _table(["trial", metric_of(search), "seconds", "pipeline"], rows)
+    rows = leaderboard_rows(leaderboard(search).head(LONGEST_LEADERBOARD))
+    return _table(["trial", "status", metric_of(search), "seconds", "pipeline"], rows)
 
 
 def _failures(summary: pd.DataFrame) -> str:
-    failed = summary[~summary["status"].isin(["ok", "pruned"])].fillna({"error": ""})
+    failed = summary[~summary["status"].isin(SCORED)].fillna({"error": ""})
     if failed.empty:
         return "<p>No trial failed.</p>"
     # Errors that differ only in their numbers have one cause.

@@ -24,7 +24,8 @@ def spellings(example: str, sniffed: Sequence[str]) -> list[str]:
     """Every format that a column with this text in it may be written in."""
     if re.match(r"\d{4}-\d\d-\d\d", example):
         return [ISO]
-    if not re.search(r"\d{4}|\d\d?([-/.])\w+\1\d\d", example) or example.isdigit():
+    has_year = re.search(r"\d{4}|\d\d?([-/.])\w+\1\d\d", example)
+    if not has_year or re.fullmatch(r"[-+]?\d*[.,]?\d*", example):
         return []
     with warnings.catch_warnings(action="ignore"):  # about which of day and month comes first
         guessed = guess_datetime_format(example)

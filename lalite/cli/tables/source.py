@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 
+from lalite.cli.tables import layout
 from lalite.cli.tables.reading import Reading
 from lalite.cli.tables.sql import literal
 from lalite.errors import FormatError, did_you_mean, listed
@@ -21,16 +22,26 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 SETTINGS = {"autoinstall_known_extensions": False, "TimeZone": "UTC"}
 # The start of the errors that lalite's own SQL raises, to tell them from DuckDB's.
 OWN_ERROR = "lalite: "
+SNIFFED = "Delimiter, len(Columns), SkipRows, DateFormat, TimestampFormat"
+NOT_UTF8 = "not utf-8 encoded"
+
+
+@dataclass(frozen=True)
+class Csv:
+    """What DuckDB found out about a CSV file."""
+
+    path: Path
+    separator: str
+    date_formats: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Source:
-    """A CSV file's columns are all text, and `date_formats` are those that DuckDB saw in it."""
+    """The columns of a `csv` file are all text; those of any other source have their types."""
 
     name: str
     connection: duckdb.DuckDBPyConnection
-    separator: str | None = None
-    date_formats: tuple[str, ...] = ()
+    csv: Csv | None = None
 
 
 @contextmanager
@@ -91,10 +102,20 @@ def _csv(name: str, connection: duckdb.DuckDBPyConnection, path: Path, reading: 
     arguments = f"""{_only(path)}, header=true, comment='', quote='"', escape='"'"""
     arguments += "" if reading.sep is None else f", delim={literal(reading.sep)}"
     arguments += "" if reading.skip is None else f", skip={reading.skip}"
-    sniffed = f"SELECT Delimiter, DateFormat, TimestampFormat FROM sniff_csv({arguments})"
-    [(separator, *formats)] = connection.execute(sniffed).fetchall()
+    sniffed = f"SELECT {SNIFFED} FROM sniff_csv({arguments})"
+    try:
+        [(separator, width, skipped, *formats)] = connection.execute(sniffed).fetchall()
+    except duckdb.InvalidInputException as error:
+        if NOT_UTF8 not in str(error):
+            layout.refuse_uneven_rows(name, path, reading.sep, reading.skip)
+        raise
+    # One uneven row makes DuckDB take each line for one field, or all above that row for a title.
+    is_table_skipped = skipped and layout.first_width(path, separator) > max(2, width / 2)
+    if (width == 1 or is_table_skipped) and path.suffix.lower() != ".gz":
+        layout.refuse_uneven_rows(name, path, reading.sep, reading.skip)
+    layout.refuse_total_row(name, path)
     connection.execute(f"CREATE VIEW source AS FROM read_csv({arguments}, all_varchar=true)")
-    return Source(name, connection, separator, tuple(filter(None, formats)))
+    return Source(name, connection, Csv(path, separator, tuple(filter(None, formats))))
 
 
 @contextmanager
@@ -108,16 +129,15 @@ def _explained(name: str) -> Iterator[None]:
 def _explanation(name: str, message: str) -> str:
     if OWN_ERROR in message:
         return message.partition(OWN_ERROR)[2]
-    if re.search("unicode|utf-?8|utf-?16", message, re.IGNORECASE):
+    if NOT_UTF8 in message:
         return (
             f"{name} is not UTF-8 text.\nFix: give its encoding: --encoding cp1252 for most files "
             "from Windows, --encoding utf-16 for Excel's Unicode text."
         )
     if "sniffing" in message:
         return (
-            f"{name} is not one table: its rows differ in their number of fields, their line "
-            "ends or their quotes.\nFix: give --sep and --skip (the lines above the header) to "
-            "find the row at fault; --encoding utf-8 evens out line ends."
+            f"{name} is not one table: it mixes line ends, or a quotation is not closed.\n"
+            "Fix: give --encoding utf-8, which evens out line ends, or mend the quotes."
         )
     cause = re.split(r"\n\s*\n|\nPossible", message.partition("Error: ")[2] or message)[0]
     return f"{name} cannot be read: {cause[:400]}\nFix: mend that, or give --sep or --skip."

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from lalite.cli.tables import dates, numbers
+from lalite.cli.tables import dates, layout, numbers
 from lalite.cli.tables.reading import Reading
 from lalite.cli.tables.source import OWN_ERROR, Source, opened
 from lalite.cli.tables.sql import literal, quoted
@@ -20,22 +20,24 @@ VECTORS_PER_CHUNK = 50
 GAPS = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null")
 SQL_TYPES = {"number": "DOUBLE", "date": "TIMESTAMP", "string": "VARCHAR"}
 NUMBER_TYPES = r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|BOOLEAN|DECIMAL\([\d, ]*\)"
-TOTAL = r"(?i)(grand )?(totals?|sum|summe|gesamt):?"
 
 
 @contextmanager
-def open_table(name: str, reading: Reading) -> Iterator["Table"]:
-    """The table in a file, or in a data set that comes with scikit-learn."""
+def open_table(name: str, reading: Reading, takes_text: bool = False) -> Iterator["Table"]:
+    """The table in a file, or in a data set that comes with scikit-learn.
+
+    `takes_text` says that the command has the option `--text`, for errors to point to.
+    """
     with opened(name, reading) as source:
-        yield Table(source, reading)
+        yield Table(source, reading, takes_text)
 
 
 class Table:
     """A column's kind is judged on the first rows; every row is then held to it."""
 
-    def __init__(self, source: Source, reading: Reading) -> None:
-        self.name, self._source, self._reading = source.name, source, reading
-        self._is_csv = source.separator is not None
+    def __init__(self, source: Source, reading: Reading, takes_text: bool) -> None:
+        self.name, self._csv, self._reading = source.name, source.csv, reading
+        self._takes_text = takes_text
         self._run = source.connection.execute
         self._run(f"CREATE TABLE sample AS FROM source LIMIT {SAMPLE_ROWS}")
         self._types = {name: kind for name, kind, *_ in self._run("DESCRIBE sample").fetchall()}
@@ -49,20 +51,29 @@ class Table:
         """The column of this name, or else the only one that differs from it just in case."""
         if wanted in self._types:
             return wanted
-        alike = [name for name in self._types if _folded(name) == _folded(wanted)]
-        if len(alike) == 1:
+
+        def is_alike(name: str) -> bool:
+            return _folded(name) == _folded(wanted)
+
+        if len(alike := list(filter(is_alike, self._types))) == 1:
             return alike[0]
+        if self._csv and (
+            above := layout.lines_above(self._csv.path, self._csv.separator, is_alike)
+        ):
+            raise DataError(
+                f"The header of {self.name} has no {wanted!r}, but line {above + 1} has.\n"
+                f"Fix: if that line is the header, give --skip {above}."
+            )
         raise DataError(
             f"{self.name} has no column {wanted!r}, which {asker} names."
             f"{did_you_mean(wanted, self._types)}\n"
             f"Its columns are {listed(repr(name[:60]) for name in self._types)}.\n"
-            "Fix: use that name. If these are not its columns, give --sep, --encoding, or --skip "
-            "with the number of lines above the header."
+            "Fix: mend the name. If these are not the file's columns, give --sep or --encoding."
         )
 
     def kind_of(self, name: str) -> str:
         """ "number", "date" or "string"."""
-        if not self._is_csv:
+        if not self._csv:
             is_date = self._types[name].startswith(("DATE", "TIMESTAMP"))
             is_number = re.fullmatch(NUMBER_TYPES, self._types[name])
             return "number" if is_number else "date" if is_date else "string"
@@ -79,7 +90,6 @@ class Table:
 
     def frame(self, kinds: Mapping[str, str], keep_blank: bool = False) -> pd.DataFrame:
         """These columns, each of the given kind. A "key" stays as written."""
-        self._refuse_total_row()
         frame = self._run(self._query(list(kinds.items()), keep_blank)).df()
         if frame.empty:
             raise self._no_rows()
@@ -110,7 +120,7 @@ class Table:
     def _text(self, name: str) -> str:
         """SQL for a column's text, with NULL for each spelling of a gap."""
         trimmed = f"trim({quoted(name)}::VARCHAR)"
-        gaps = [*(GAPS if self._is_csv else ()), *(self._reading.missing or ())]
+        gaps = [*(GAPS if self._csv else ()), *(self._reading.missing or ())]
         if not gaps:
             return f"{quoted(name)}::VARCHAR"
         return f"CASE WHEN {trimmed} NOT IN ({', '.join(map(literal, gaps))}) THEN {trimmed} END"
@@ -126,8 +136,8 @@ class Table:
             return f"{quoted(name)}::VARCHAR"
         text, kind = self._text(name), "number" if kind == "code" else kind
         if kind == "string":
-            return f"nfc_normalize({text})" if self._is_csv else text
-        is_typed = not self._is_csv and self.kind_of(name) == kind
+            return f"nfc_normalize({text})" if self._csv else text
+        is_typed = not self._csv and self.kind_of(name) == kind
         if is_typed and not self._reading.missing:
             return f"{quoted(name)}::{SQL_TYPES[kind]}"
         if kind == "date":
@@ -137,13 +147,15 @@ class Table:
             self._refuse_open_points(name)
             value, fix = numbers.cast(text, self._reading.decimal), numbers.advice(text)
         start = literal(f"{OWN_ERROR}Column {name!r} of {self.name} holds {kind}s, but has '")
-        end = literal(f".\nIf the column holds labels, give --text {name!r} to lalite tune.")
+        end = literal(
+            f". If the column holds labels, give --text {name!r}." if self._takes_text else "."
+        )
         refusal = f"error({start} || left({text}, 60) || '''.\nFix: ' || {fix} || {end})"
         return f"coalesce({value}, CASE WHEN {text} IS NOT NULL THEN {refusal} END)"
 
     def _refuse_open_points(self, name: str) -> None:
         # Semicolons are the separator of countries that set thousands apart by a point.
-        if self._source.separator != ";" or self._reading.decimal:
+        if not self._csv or self._csv.separator != ";" or self._reading.decimal:
             return
         if example := numbers.may_be_thousands(self._counts(name)):
             raise DataError(
@@ -154,9 +166,9 @@ class Table:
     def _date_spellings(self, name: str, counts: pd.Series) -> list[str]:
         """The formats that fit most of the column's first rows."""
         given = [self._reading.date_format] if self._reading.date_format else []
+        sniffed = self._csv.date_formats if self._csv else ()
         # The first text may be a unit, or the like.
-        examples = [text for text in counts.index[:2] if not re.fullmatch(numbers.NUMERAL, text)]
-        found = [s for text in examples for s in dates.spellings(text, self._source.date_formats)]
+        found = [each for text in counts.index[:2] for each in dates.spellings(text, sniffed)]
         for proposed in (given, list(dict.fromkeys(found))):
             fitting = [s for s in proposed if self._read(name, s, "sample") > counts.sum() / 2]
             if fitting:
@@ -185,19 +197,6 @@ class Table:
                     f"which part is the day.\nFix: give --date-format {first!r} or {other!r}."
                 )
         return first
-
-    def _refuse_total_row(self) -> None:
-        for name in list(self._types)[:2] if self._is_csv else ():
-            is_total = f"regexp_full_match(trim({quoted(name)}), {literal(TOTAL)})"
-            tally = f"SELECT count_if({is_total}), last({is_total}), last({quoted(name)})"
-            [(count, is_last, text)] = self._run(
-                f"{tally} FROM source WHERE {self._is_filled}"
-            ).fetchall()
-            if count == 1 and is_last:
-                raise DataError(
-                    f"The last row of {self.name} starts with {text!r}, so it sums up the others."
-                    "\nFix: delete that row; if it is data, move it up."
-                )
 
 
 def _folded(name: str) -> str:

@@ -13,6 +13,7 @@ STATE_MODULES = (
     "catboost.core",
     "lalite.algorithms",
     "lalite.graph.nodes",
+    "lalite.pipeline.checkpoints",
     "lalite.pipeline.operator",
     "lalite.pipeline.run",
     "lalite.pipeline.streaming",
