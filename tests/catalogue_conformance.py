@@ -1,4 +1,4 @@
-"""Schemas against the real libraries. The tests run a sample; `benchmarks/conformance.py` runs more.
+"""Schemas against the real libraries. The tests run a sample, and the benchmark runs more.
 
 Each function gives one `Verdict` for each configuration that it tries.
 """
@@ -144,7 +144,7 @@ def judge(case, values):
 def _fit_library(case, leaf, values):
     built = build(leaf).get_params(deep=False)
     library = resolve_name(leaf.spec.overlay.get("standsFor", leaf.spec.path))
-    bound = {name: built[name] for name in leaf.params}
+    bound = {name: built[name] if leaf.inner else value for name, value in leaf.params.items()}
     if library.__module__.startswith("catboost"):
         bound |= {"allow_writing_files": False, "thread_count": 1}
     elif library.__module__.startswith("lightgbm"):

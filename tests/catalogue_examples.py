@@ -111,7 +111,7 @@ class Example:
         return clone(self.pipeline if pipeline is None else pipeline).fit(self.X, self.y)
 
     def answer(self, fitted):
-        """What the fit says of the rows; if it has no method for that, the arrays that it learnt."""
+        """What the fit says of the rows; with no method for that, the arrays that it learnt."""
         for method in ANSWERS:
             if hasattr(fitted, method):
                 return np.asarray(dense(getattr(fitted, method)(self.X)))

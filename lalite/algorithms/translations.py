@@ -24,6 +24,18 @@ def logistic_penalties(arguments: dict[str, Any]) -> dict[str, Any]:
     return rest
 
 
+def shuffled_folds(arguments: dict[str, Any]) -> dict[str, Any]:
+    """`TargetEncoder` has replaced `shuffle` and `random_state` by a splitter as its `cv`."""
+    from sklearn.model_selection import KFold
+
+    rest = dict(arguments)
+    shuffle, seed = rest.pop("shuffle", True), rest.pop("random_state", None)
+    folds = rest.get("cv") or 5
+    if isinstance(folds, int) and (seed is not None or not shuffle):
+        rest["cv"] = KFold(folds, shuffle=shuffle, random_state=seed if shuffle else None)
+    return rest
+
+
 def unseen_category_code(arguments: dict[str, Any]) -> dict[str, Any]:
     """`OrdinalEncoder` must survive a category that a fold has not seen, so that gets -1."""
     encodes_unseen = arguments.get("handle_unknown") == "use_encoded_value"

@@ -13,6 +13,7 @@ from lalite.ops import (
     LR,
     PCA,
     RFE,
+    SVC,
     AdaBoostClassifier,
     BaggingClassifier,
     ColumnTransformer,
@@ -25,9 +26,11 @@ from lalite.ops import (
     OneHotEncoder,
     OneVsRestClassifier,
     OrdinalEncoder,
+    Ridge,
     SelectFromModel,
     StackingClassifier,
     StandardScaler,
+    TargetEncoder,
     VotingClassifier,
 )
 from lalite.schemas import Enum
@@ -40,7 +43,7 @@ PLANNED = {
     "bagging": Bagging(estimator=DecisionTree | (PCA >> LR)),
     "adaboost": AdaBoost(estimator=DecisionTree | KNN | (StandardScaler >> LR)),
     "voting": VotingClassifier(
-        estimators=[("a", LR | KNN), ("b", PCA >> GaussianNB)], voting="soft"
+        estimators=[("a", LR | KNN | SVC), ("b", PCA >> GaussianNB)], voting="soft"
     ),
     "stacking": StackingClassifier(
         estimators=[("a", KNN | LR)], final_estimator=LR | DecisionTree, cv=2
@@ -139,3 +142,13 @@ def test_a_search_leaves_the_callers_array_as_it_was():
 def test_a_category_in_a_single_row_fails_no_trial(encoder):
     frame = pd.DataFrame({"kind": ["rare", *np.array(["a", "b", "c"])[y[1:]]]})
     assert failures(search(encoder >> LR, frame, y)) == []
+
+
+@pytest.mark.filterwarnings("error::FutureWarning")
+def test_target_encoding_of_whole_prices_is_seeded_and_keeps_its_width():
+    frame = pd.DataFrame({"kind": np.array(["a", "b", "c"])[y]})
+    prices = 1000 * y + np.arange(len(y))
+    assert TargetEncoder().fit_transform(frame, prices).shape == frame.shape
+    assert TargetEncoder().fit_transform(frame, y).shape[1] == 3
+    first, second = (search(TargetEncoder >> Ridge, frame, prices).summary() for _ in range(2))
+    assert list(first["score"]) == list(second["score"])
