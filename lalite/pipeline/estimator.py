@@ -72,6 +72,20 @@ class Estimator(Forecasting, BaseEstimator):
         """A value with each operator and estimator in it replaced by its tree."""
         raise NotImplementedError
 
+    def validate_schema(self, X: Any, y: Any = None) -> None:
+        """Refuse data that a step cannot take."""
+        raise NotImplementedError
+
+    def _answer(self, method: str, X: Any) -> Any:
+        """The fit's answer for new rows. Only if a library refuses them are they checked."""
+        model = self.trained_model("transform" if method == "transform" else "predict")
+        try:
+            return model.transform(X) if method == "transform" else model.respond(method, X)
+        except (TypeError, ValueError) as error:
+            if not isinstance(error, LaliteError) and not is_forecaster(self._node):
+                self.validate_schema(X)
+            raise
+
     def trained_model(self, action: str) -> Model:
         """The fit, or the error that says `action` needs one."""
         if self._model is None:
@@ -181,7 +195,7 @@ class Estimator(Forecasting, BaseEstimator):
     @offered("transform")
     def transform(self, X: Any) -> Any:
         """The last step's output. A frame keeps its index, and gets names for its columns."""
-        return self._delivered(self.trained_model("transform").transform(X), X)
+        return self._delivered(self._answer("transform", X), X)
 
     def _delivered(self, output: Batch, X: Any) -> Any:
         kind = self._output or get_config()["transform_output"]
@@ -218,27 +232,27 @@ class Estimator(Forecasting, BaseEstimator):
     @offered("predict")
     def predict(self, X: Any) -> Any:
         """A label or a value for each row."""
-        return self.trained_model("predict").respond("predict", X)
+        return self._answer("predict", X)
 
     @offered("predict_proba")
     def predict_proba(self, X: Any) -> Any:
         """Each row's probability of each of `classes_`."""
-        return self.trained_model("predict").respond("predict_proba", X)
+        return self._answer("predict_proba", X)
 
     @offered("predict_log_proba")
     def predict_log_proba(self, X: Any) -> Any:
         """The logarithm of `predict_proba`."""
-        return self.trained_model("predict").respond("predict_log_proba", X)
+        return self._answer("predict_log_proba", X)
 
     @offered("decision_function")
     def decision_function(self, X: Any) -> Any:
         """Each row's margins."""
-        return self.trained_model("predict").respond("decision_function", X)
+        return self._answer("decision_function", X)
 
     @offered("score_samples")
     def score_samples(self, X: Any) -> Any:
         """Each row's log-likelihood or normality."""
-        return self.trained_model("score").respond("score_samples", X)
+        return self._answer("score_samples", X)
 
     @offered("score")
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:

@@ -51,9 +51,10 @@ def cut_folds(cv: Any, batch: Batch, stratified: bool, seed: int) -> list[Fold]:
         with warnings.catch_warnings():  # a rare class is spread over as many folds as it can be
             warnings.filterwarnings("ignore", "The least populated class")
             splitter = _default_splitter(cv, batch, stratified, seed)
-            splits = list(
-                splitter.split(rows, batch.y, *[batch.groups] * (batch.groups is not None))
-            )
+            y = batch.y
+            if y is not None and y.ndim == 1 and y.dtype == object:
+                y = pd.factorize(y)[0]  # a splitter takes no objects but strings
+            splits = list(splitter.split(rows, y, *[batch.groups] * (batch.groups is not None)))
         return [(train, test) for train, test in splits if len(test)]
     splits = list(check_cv(cv).split(batch.X, batch.y, batch.groups))
     positions = np.arange(len(batch))

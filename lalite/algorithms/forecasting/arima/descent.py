@@ -13,8 +13,10 @@ from lalite.algorithms.forecasting.arima.likelihood import Likelihood
 NUDGE = 1e-6
 MOST_STEPS = 200
 LONGEST_STEP = 1.0
-FIRST_DAMPING = 0.01
-SECANT = 0.05
+# Damping is in units of a coefficient's curvature at white noise.
+START_DAMPING, FIRST_DAMPING = 0.01, 0.003
+# Once a step gains less deviance per value than this, the curvature is carried forward.
+SLOW_GAIN = 0.02
 
 
 @lru_cache(maxsize=1024)
@@ -25,11 +27,50 @@ def _layout(orders: Orders, width: int) -> tuple[np.ndarray, np.ndarray, np.ndar
     return white_noise(width).reshape(-1) + nudges, moves, np.eye(orders.terms)
 
 
+@lru_cache(maxsize=1024)
+def _lag_pattern(orders: Orders, period: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each coefficient's lag and the sign of its effect on a residual; each pair's distance."""
+    lags = np.array(orders.lags(period))
+    return lags, np.repeat([1.0, -1.0, 1.0, -1.0], orders[:4]), np.abs(lags - lags[:, None])
+
+
+def first_step(likelihood: Likelihood, orders: Orders) -> np.ndarray:
+    """The step from white noise, where the derivatives are just the autocorrelations."""
+    if not orders.terms:
+        return np.zeros(0)
+    lags, signs, distances = _lag_pattern(orders, likelihood.period)
+    correlations = likelihood.autocorrelations(orders.constant, orders.degree(likelihood.period))
+    curvature = correlations[distances]
+    curvature.flat[:: len(lags) + 1] += START_DAMPING
+    step = dposv(curvature, correlations[lags])[1] * signs
+    return np.asarray(step / -max(math.sqrt(step.dot(step)) / LONGEST_STEP, 1.0))
+
+
+def _corrected(curvature: np.ndarray, step: np.ndarray, change: np.ndarray) -> np.ndarray:
+    """The BFGS update, with Powell's guard, for the change in slope over a step.
+
+    Residuals stay large at the optimum, where Gauss–Newton alone closes in slowly.
+    """
+    expected = curvature.dot(step)
+    seen, assumed = change.dot(step), expected.dot(step)
+    if not assumed > 0:
+        return curvature
+    if seen < 0.2 * assumed:
+        share = 0.8 * assumed / (assumed - seen)
+        change, seen = share * change + (1 - share) * expected, 0.2 * assumed
+    gained, lost = change[:, None] * (change / seen), expected[:, None] * (expected / assumed)
+    return np.asarray(curvature + gained - lost)
+
+
 class Descent:
     """Levenberg–Marquardt for one model. It asks for `points`, and is told their residuals.
 
     `deviance` is the least so far, and `promise` is how much more the next step expects to gain.
     """
+
+    _slope: np.ndarray
+    _curvature: np.ndarray
+    _step: np.ndarray
 
     def __init__(
         self,
@@ -37,12 +78,12 @@ class Descent:
         orders: Orders,
         width: int,
         tolerance: float,
-        start: np.ndarray | None = None,
+        start: np.ndarray,
     ) -> None:
         self.likelihood, self.orders, self.width = likelihood, orders, width
         self._origin, self._moves, self._identity = _layout(orders, width)
         self._tolerance, self._damping = tolerance, FIRST_DAMPING
-        self._trial = self.position = np.zeros(orders.terms) if start is None else start
+        self._trial = self.position = start
         self.deviance = self.promise = math.inf
         self.steps, self.done = 0, False
 
@@ -61,49 +102,27 @@ class Descent:
         """Take the residuals at `points`, move there if that is better, and plan the next step."""
         self.steps += 1
         residuals[1:] -= residuals[0]
-        products = residuals.dot(residuals.T)
-        squares = products.item(0)
-        deviance = self.likelihood.deviance(squares)
+        products, count = residuals.dot(residuals.T), self.likelihood.count
+        deviance = self.likelihood.deviance(squares := products.item(0))
         gain = self.deviance - deviance
-        if not self.orders.terms or deviance == -math.inf:
-            self.position, self.deviance, self.done = self._trial, deviance, True
-            return
         if gain > 0:
-            # Half the deviance's gradient, and half its Hessian as Gauss and Newton have it.
-            weight = self.likelihood.count / squares
-            slope = products[0, 1:] * (weight / NUDGE)
-            curvature = products[1:, 1:] * (weight / NUDGE**2)
-            if self.steps > 1:
-                self._damping *= max(0.1, 1 - (2 * min(gain / self.promise, 1) - 1) ** 3)
-                curvature = self._corrected(curvature, slope, gain)
             self.position, self.deviance = self._trial, deviance
-            self._slope, self._curvature = slope, curvature
-        elif self.steps == 1:
+        if not (self.orders.terms and math.isfinite(self.deviance)):
             self.done = True
             return
+        # Half the deviance's gradient, and half its Hessian as Gauss and Newton have it.
+        slope = products[0, 1:] * (count / squares / NUDGE)
+        if gain > SLOW_GAIN * count:
+            self._curvature = products[1:, 1:] * (count / squares / NUDGE**2)
+        if math.isfinite(gain):
+            self._curvature = _corrected(self._curvature, self._step, self._slope - slope)
+        if gain > 0:
+            self._slope = slope
+            if self.steps > 1:
+                self._damping *= max(0.1, 1 - (2 * min(gain / self.promise, 1) - 1) ** 3)
         else:
             self._damping = max(self._damping * 5, FIRST_DAMPING)
-            if math.isfinite(gain):
-                slope = products[0, 1:] * (self.likelihood.count / squares / NUDGE)
-                self._curvature = self._secant(self._curvature, slope)
         self._plan()
-
-    def _corrected(self, curvature, slope, gain):
-        if gain < SECANT * self.likelihood.count:
-            curvature = self._curvature
-        return self._secant(curvature, slope)
-
-    def _secant(self, curvature: np.ndarray, slope: np.ndarray) -> np.ndarray:
-        change, expected = self._slope - slope, curvature.dot(self._step)
-        seen, assumed = change.dot(self._step), expected.dot(self._step)
-        if assumed <= 0:
-            return curvature
-        if seen < 0.2 * assumed:
-            share = 0.8 * assumed / (assumed - seen)
-            change, seen = share * change + (1 - share) * expected, 0.2 * assumed
-        return (
-            curvature + change[:, None] * (change / seen) - expected[:, None] * (expected / assumed)
-        )
 
     def _plan(self) -> None:
         damping = self._damping * self.likelihood.count

@@ -29,6 +29,11 @@ class Orders(NamedTuple):
         return self.p + self.q + self.P + self.Q
 
     @property
+    def is_mixed(self) -> bool:
+        """Whether roots of the two sides can cancel, which gives the likelihood several peaks."""
+        return bool((self.p and self.q) or (self.P and self.Q))
+
+    @property
     def width(self) -> int:
         """The length of an array that holds any of the four polynomials."""
         return max(self[:4]) + 1
@@ -41,6 +46,11 @@ class Orders(NamedTuple):
         """Where the coefficients are in a flattened point, in the order of `names`."""
         rows = ((0, self.p), (2, self.q), (1, self.P), (3, self.Q))
         return [row * width + lag for row, order in rows for lag in range(1, order + 1)]
+
+    def lags(self, period: int) -> list[int]:
+        """The lag of each coefficient, in the order of `names`."""
+        steps = zip((1, 1, period, period), self[:4], strict=True)
+        return [step * power for step, order in steps for power in range(1, order + 1)]
 
     def names(self) -> list[str]:
         """The coefficients' names, as R has them."""

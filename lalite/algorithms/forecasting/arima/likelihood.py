@@ -57,6 +57,7 @@ class Likelihood:
         self._standardize(columns, sizes)
         self._may_drop_constant = has_constant and len(regressors) - 1 in self.kept
         self._lags: dict[int, np.ndarray] = {}
+        self._correlations: dict[bool, np.ndarray] = {}
         self._gaps: dict[int, Gaps] = {}
 
     def _standardize(self, columns: np.ndarray, sizes: np.ndarray) -> None:
@@ -91,6 +92,16 @@ class Likelihood:
     def variances(self, precision: np.ndarray) -> np.ndarray:
         """The variance of each coefficient, where the standardized shocks have unit variance."""
         return np.asarray((self._recipes * np.linalg.solve(precision, self._recipes)).sum(axis=0))
+
+    def autocorrelations(self, constant: bool, degree: int) -> np.ndarray:
+        """Those of the residuals of least squares, at lags from 0 to at least `degree`."""
+        if len(self._correlations.get(constant, ())) <= degree:
+            series = self._columns[0]
+            if self._may_drop_constant and not constant:
+                series = series + self._least_squares[-1] * self._columns[-1]
+            products = np.correlate(np.concatenate([series, np.zeros(2 * degree)]), series)
+            self._correlations[constant] = products / (products[0] or 1.0)
+        return self._correlations[constant]
 
     def deviance(self, squares: float) -> float:
         """Minus twice the log-likelihood, from the sum of squares of `scaled_residuals`."""

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from lalite.algorithms.forecasting.arima.descent import Descent, advance
+from lalite.algorithms.forecasting.arima.descent import Descent, advance, first_step
 from lalite.algorithms.forecasting.arima.factors import Orders, has_roots_beyond, invertible
 from lalite.algorithms.forecasting.arima.likelihood import Likelihood
 
@@ -11,9 +12,12 @@ MOVES = ((-1, 0), (0, -1), (1, 0), (0, 1), (-1, -1), (-1, 1), (1, -1), (1, 1))
 # A model with a root nearer to the unit circle than this forecasts erratically.
 NEAREST_ROOT = 1.01
 TOLERANCE = 1e-3
-# A candidate is dropped once it would lose even with this much more than its next step promises.
-PATIENCE, OPTIMISM, SLACK = 2, 3.0, 1.0
-# About as many steps of series as one call can evaluate in the time of its own overhead.
+# A candidate is dropped once it would lose even with this many times the gain that its next step
+# promises, and some slack. Where roots may cancel, a long ridge can hide more gain.
+OPTIMISM, SLACK, MIXED_SLACK = 3.0, 1.0, 3.0
+# So is one that after this many steps, and with this little promise, has a root this near.
+STUCK_STEPS, STUCK_PROMISE, STUCK_ROOT = 6, 0.1, 1.005
+# About as many steps of series as one call evaluates in the time of its own overhead.
 WORK_PER_CALL = 2500
 
 
@@ -24,35 +28,74 @@ def aicc_penalty(coefficients: int, count: int) -> float:
     return 2 * estimated * count / spare if spare > 0 else math.inf
 
 
+@dataclass(eq=False)
+class Candidate:
+    """A model as far as it has been fitted. Once `is_out`, it can never be the next best."""
+
+    descent: Descent
+    penalty: float
+    slack: float
+    is_out: bool
+
+    @property
+    def aicc(self) -> float:
+        """The AICc so far."""
+        return self.descent.deviance + self.penalty
+
+    def may_beat(self, bar: float) -> bool:
+        """Whether it is still worth a step. The bar only falls, so a no is final."""
+        descent = self.descent
+        if self.is_out or not descent.steps:
+            return not self.is_out
+        hope = 0.0 if descent.done else OPTIMISM * descent.promise + self.slack
+        is_slow = descent.steps >= STUCK_STEPS and descent.promise < STUCK_PROMISE
+        self.is_out = not self.aicc - hope < bar or (is_slow and not self.keeps_off(STUCK_ROOT))
+        return not self.is_out
+
+    def keeps_off(self, nearest: float) -> bool:
+        """Whether all the roots, as those of polynomials in single steps, are beyond a radius."""
+        radii = nearest, nearest**self.descent.likelihood.period
+        return all(
+            has_roots_beyond(polynomial, radius)
+            for side in invertible(self.descent.factors).tolist()
+            for polynomial, radius in zip(side, radii, strict=True)
+        )
+
+
 class Stepwise:
     """Moves to the first neighbour with a lower AICc, until none has one.
 
-    Neighbours are fitted side by side, but judged in order, so the path is that of fitting each
-    in turn.
+    Neighbours are fitted side by side but judged in order, so the path is that of fitting each in
+    turn.
     """
 
     def __init__(self, likelihood: Likelihood, limits: Orders, regressors: int) -> None:
         self._likelihood, self._limits, self._regressors = likelihood, limits, regressors
-        self._descents: dict[Orders, Descent] = {}
-        self._penalties: dict[Orders, float] = {}
-        self._beaten: set[Orders] = set()
+        self._candidates: dict[Orders, Candidate] = {}
         self._best, self._bar = Orders(constant=limits.constant), math.inf
 
     def run(self, is_short: bool) -> Descent:
-        """The best model found."""
+        """The best model found; white noise if the series is too short to compare any."""
         constant = self._limits.constant
         usual = (1, 1, 0, 0) if is_short else (2, 2, 1, 1)
-        starts = [(0, 0, 0, 0), (1, 0, 1, 0), (0, 1, 0, 1), usual]
+        starts = [(1, 0, 1, 0), (0, 1, 0, 1), usual]
         first = [Orders(*map(min, orders, self._limits), constant) for orders in starts]
-        while self._improve(list(dict.fromkeys([first[0], Orders(), *first[1:]]))):
+        plain = self._candidate(self._best, None).descent
+        if self._candidates[self._best].is_out or self._likelihood.is_exact:
+            advance([plain])
+            return plain
+        first = list(dict.fromkeys([self._best, Orders(), *first]))
+        while self._improve([self._candidate(orders, None) for orders in first]):
             pass
         # As in R, the first moves keep the constant even if white noise without it is ahead.
         centre = self._best._replace(constant=constant)
-        while self._improve(list(self._neighbours(centre))):
+        while True:
+            best = self._candidates[self._best].descent
+            if not self._improve([self._candidate(each, best) for each in self._around(centre)]):
+                return best
             centre = self._best
-        return self._descent(self._best)
 
-    def _neighbours(self, centre: Orders) -> Iterator[Orders]:
+    def _around(self, centre: Orders) -> Iterator[Orders]:
         p, q, P, Q, constant = centre
         most = self._limits
         for ar, ma in MOVES:
@@ -64,59 +107,46 @@ class Stepwise:
         if most.constant:
             yield Orders(p, q, P, Q, not constant)
 
-    def _descent(self, orders: Orders) -> Descent:
-        if orders not in self._descents:
-            self._descents[orders] = Descent(
-                self._likelihood, orders, self._limits.width, TOLERANCE
-            )
-            coefficients = orders.terms + orders.constant + self._regressors
-            self._penalties[orders] = aicc_penalty(coefficients, self._likelihood.count)
-        return self._descents[orders]
+    def _candidate(self, orders: Orders, neighbour: Descent | None) -> Candidate:
+        """The part of a model, seasonal or not, that it shares with its neighbour starts there.
 
-    def _excess(self, descent: Descent) -> float:
-        """How far a model's AICc is, so far, above the best."""
-        return descent.deviance + self._penalties[descent.orders] - self._bar
+        The part that changes starts from white noise, as in R, and so tends to R's peak.
+        """
+        if orders in self._candidates:
+            return self._candidates[orders]
+        likelihood, fresh = self._likelihood, orders
+        start = first_step(likelihood, orders)
+        if neighbour and neighbour.orders.constant == orders.constant:
+            ours, theirs = orders.p + orders.q, neighbour.orders.p + neighbour.orders.q
+            if orders[:2] == neighbour.orders[:2]:
+                start[:ours], fresh = neighbour.position[:theirs], Orders(0, 0, *orders[2:])
+            elif orders[2:4] == neighbour.orders[2:4]:
+                start[ours:], fresh = neighbour.position[theirs:], Orders(*orders[:2])
+        penalty = aicc_penalty(orders.terms + orders.constant + self._regressors, likelihood.count)
+        descent = Descent(likelihood, orders, self._limits.width, TOLERANCE, start)
+        slack = MIXED_SLACK if fresh.is_mixed else SLACK
+        self._candidates[orders] = Candidate(descent, penalty, slack, penalty == math.inf)
+        return self._candidates[orders]
 
-    def _improve(self, candidates: list[Orders]) -> bool:
+    def _improve(self, waiting: list[Candidate]) -> bool:
         """Make the first candidate that beats the best the new best, if one does."""
-        waiting = [self._descent(orders) for orders in candidates if orders not in self._beaten]
-        while waiting := [descent for descent in waiting if not self._is_beaten(descent)]:
-            if not (head := waiting[0]).done:
+        while waiting := [each for each in waiting if each.may_beat(self._bar)]:
+            if not (head := waiting[0]).descent.done:
                 advance(self._worth_advancing(waiting))
                 continue
-            self._beaten.add(head.orders)
-            if self._is_admissible(head):
-                self._best, self._bar = head.orders, head.deviance + self._penalties[head.orders]
+            head.is_out = True
+            if head.keeps_off(NEAREST_ROOT):
+                self._best, self._bar = head.descent.orders, head.aicc
                 return True
-            del waiting[0]
         return False
 
-    def _is_beaten(self, descent: Descent) -> bool:
-        if descent.done:
-            beaten = not self._excess(descent) < 0
-        elif descent.steps >= PATIENCE:
-            beaten = self._excess(descent) > OPTIMISM * descent.promise + SLACK
-        else:
-            beaten = self._penalties[descent.orders] == math.inf
-        if beaten:
-            self._beaten.add(descent.orders)
-        return beaten
-
-    def _worth_advancing(self, waiting: list[Descent]) -> list[Descent]:
+    def _worth_advancing(self, waiting: list[Candidate]) -> list[Descent]:
         """The first few, up to one that is already winning."""
         chosen, work = [], 0
-        for descent in waiting:
-            if not descent.done:
+        for candidate in waiting:
+            if not (descent := candidate.descent).done:
                 chosen.append(descent)
                 work += (descent.orders.terms + 1) * self._likelihood.length
-            if work > WORK_PER_CALL or (self._bar < math.inf and self._excess(descent) < 0):
+            if work > WORK_PER_CALL or candidate.aicc < self._bar < math.inf:
                 break
         return chosen
-
-    def _is_admissible(self, descent: Descent) -> bool:
-        radii = NEAREST_ROOT, NEAREST_ROOT**self._likelihood.period
-        return all(
-            has_roots_beyond(polynomial, radius)
-            for side in invertible(descent.factors).tolist()
-            for polynomial, radius in zip(side, radii, strict=True)
-        )
