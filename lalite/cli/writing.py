@@ -4,7 +4,9 @@ import sys
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import duckdb
 import pandas as pd
 
 from lalite.cli.command import Answer
@@ -25,7 +27,7 @@ def write_frames(
                 records = frame.to_json(orient="records", date_format="iso", double_precision=15)
                 file.write((("," if rows else "[") + records[1:-1]).encode())
             else:
-                file.write(frame.to_csv(index=False, header=not rows, lineterminator="\n").encode())
+                file.write(_as_csv(frame, header=not rows))
             rows += len(frame)
         file.write(b"]\n" if as_records else b"")
         file.flush()
@@ -34,3 +36,14 @@ def write_frames(
     return Answer(
         {"ok": True, "rows": rows, "output": output}, [f"Wrote {rows:,} rows to {output}"]
     )
+
+
+def _as_csv(frame: pd.DataFrame, header: bool) -> bytes:
+    """DuckDB writes numbers many times faster than pandas does, but only to a file."""
+    words = {name: "string" for name, dtype in frame.dtypes.items() if dtype.kind not in "iuf"}
+    with TemporaryDirectory() as scratch:
+        path = Path(scratch, "rows.csv")
+        rows = duckdb.from_df(frame.astype(words).set_axis(range(frame.shape[1]), axis=1))
+        rows.to_csv(str(path), header=False)
+        names = frame[:0].to_csv(index=False, lineterminator="\n") if header else ""
+        return names.encode() + path.read_bytes()

@@ -72,14 +72,9 @@ def leaderboard_rows(best: pd.DataFrame) -> list[tuple[str, ...]]:
 
 def metric_of(search: Any) -> str:
     """The name of the score that a search chose by."""
-    scoring = search.scoring
-    if isinstance(scoring, list | tuple | dict):
-        scoring = search.refit if isinstance(search.refit, str) else next(iter(scoring))
-    if isinstance(scoring, str):
-        return scoring
-    if scoring is None and is_classifier(search):
-        return "accuracy"
-    return "r2" if scoring is None and is_regressor(search) else "score"
+    if search.scorer_.name or search.scoring is not None:
+        return str(search.scorer_.name or "score")
+    return "accuracy" if is_classifier(search) else "r2" if is_regressor(search) else "score"
 
 
 def _overview(search: Any, summary: pd.DataFrame) -> str:
@@ -95,14 +90,19 @@ def _overview(search: Any, summary: pd.DataFrame) -> str:
 
 def _search_code(search: Any, planned: Operator) -> str:
     name, defaults = type(search).__name__, type(search)().get_params(deep=False)
-    printer, options = Printer(), []
-    for option, value in search.get_params(deep=False).items():
-        if option not in NOT_REPRODUCED and repr(value) != repr(defaults[option]):
-            options.append(f", {option}={printer.value(value)}")
-    return (
-        f"from lalite import {name}\n{printer.preamble(catalogue=True)}{planned.pretty_print()}\n"
-        f"search = {name}(pipeline{''.join(options)})\nsearch.fit(X, y)"
-    )
+    given = search.get_params(deep=False) | {"random_state": search.random_state_}
+    printer = Printer()
+    arguments = [
+        f"{option}={printer.value(value)}"
+        for option, value in given.items()
+        if option not in NOT_REPRODUCED and repr(value) != repr(defaults[option])
+    ]
+    lines = [f"from lalite import {name}", printer.preamble(catalogue=True).strip()]
+    if search.estimator is not None:  # or else it makes its own plan
+        lines.append(planned.pretty_print())
+        arguments.insert(0, "pipeline")
+    lines.append(f"search = {name}({', '.join(arguments)}).fit(X, y)")
+    return "\n".join(filter(None, lines))
 
 
 def _leaderboard_table(search: Any) -> str:
