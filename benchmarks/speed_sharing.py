@@ -78,11 +78,10 @@ def main():
     parser.add_argument("--shrink", type=int, default=1, help="divide the sizes by this")
     parser.add_argument("--cpu-time", action="store_true", help="for a busy machine")
     options = parser.parse_args()
-    calibrators(
-        2000 // options.shrink, time.process_time if options.cpu_time else time.perf_counter
-    )
+    memory(options.shrink)  # first, since a new process inherits its parent's peak
     print()
-    memory(options.shrink)
+    clock = time.process_time if options.cpu_time else time.perf_counter
+    calibrators(2000 // options.shrink, clock)
 
 
 if __name__ == "__main__":
