@@ -10,8 +10,8 @@ from lalite.search.trial import Trial
 from lalite.space.forms import Point
 
 # A model that can stop in time does better with more rows than with its last rounds.
-STRETCH = 2.0
-PREPARING_SHARE = 0.35
+STRETCH = 1.2
+PREPARING_SHARE = 0.25
 
 
 def family_name(node: Node) -> str:

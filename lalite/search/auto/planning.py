@@ -130,6 +130,7 @@ class Models:
             subsample=Float(0.5, 1.0),
             subsample_freq=1,
             reg_lambda=Float(0.05, 30.0, distribution=LOG),
+            max_bin=Enum([63, 255]),
             extra_trees=Enum([False, True]),
         )
         return self._on_either_scale(booster)

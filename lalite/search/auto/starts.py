@@ -40,20 +40,20 @@ def starts(rows: int, classifies: bool) -> Iterator[Start]:
         return Start("Ridge", steps, {"alpha": penalty})
 
     if rows < MANY_ROWS:
-        yield trees(means, 16, 0.06, 10, 0.5, 0.8, 1.0, False)
-        yield trees(one_hot + log, 32, 0.06, 3, 0.95, 0.7, 0.1, False)
-        yield trees(one_hot, 6, 0.1, 5, 0.5, 0.8, 1.0, True)
-        yield trees(means + log, 24, 0.06, 3, 0.8, 0.8, 1.0, True)
-        yield trees(means + log, 48, 0.06, 5, 0.6, 0.8, 0.3, False)
-        yield trees(means + log, 5, 0.08, 10, 0.3, 0.8, 3.0, False)
-        yield trees(one_hot, 2, 0.2, 10, 0.5, 0.8, 1.0, True)
+        yield trees(means, 16, 0.06, 10, 0.5, 0.8, 1.0, 63, False)
+        yield trees(one_hot, 32, 0.06, 3, 0.95, 0.7, 0.1, 255, False)
+        yield trees(one_hot, 6, 0.1, 5, 0.5, 0.8, 1.0, 63, True)
+        yield trees(means + log, 32, 0.06, 5, 0.7, 0.8, 0.3, 63, False)
+        yield trees(means + log, 24, 0.06, 3, 0.8, 0.8, 1.0, 63, True)
+        yield trees(means + log, 5, 0.08, 10, 0.3, 0.8, 3.0, 63, False)
+        yield trees(one_hot, 2, 0.2, 10, 0.5, 0.8, 1.0, 63, True)
     else:
-        leaves, rate = (32, 0.08) if rows < VERY_MANY_ROWS else (96, 0.12)
-        yield trees(means, leaves, rate, 20, 0.7, 0.9, 3.0, False)
-        yield trees(means + log, 2 * leaves, rate, 5, 0.9, 0.7, 0.3, False)
-        yield trees(one_hot, leaves, rate, 5, 0.9, 0.9, 1.0, True)
-        yield trees(means + log, 4 * leaves, rate / 2, 10, 0.5, 0.8, 10.0, False)
-        yield trees(one_hot, leaves // 4, rate, 20, 0.5, 0.8, 3.0, False)
+        leaves, rate = (32, 0.09) if rows < VERY_MANY_ROWS else (96, 0.2)
+        yield trees(means, leaves, rate, 20, 0.8, 1.0, 3.0, 255, False)
+        yield trees(means + log, 2 * leaves, 0.08, 5, 0.8, 0.7, 1.0, 255, False)
+        yield trees(one_hot, leaves, rate, 5, 0.9, 0.9, 1.0, 255, True)
+        yield trees(one_hot, leaves // 4, rate, 20, 0.5, 0.8, 3.0, 255, False)
+        yield trees(means + log, 4 * leaves, 0.04, 10, 0.5, 0.8, 10.0, 255, False)
     yield from (linear(splines, 1.0), linear((), 3.0), linear(splines + log, 10.0))
     yield net(splines, 64, 2, 0.004, 0.1)
     yield net((), 64, 2, 0.004, 0.1)
@@ -68,6 +68,7 @@ TREE_COLUMNS = (
     "colsample_bytree",
     "subsample",
     "reg_lambda",
+    "max_bin",
     "extra_trees",
 )
 NET_COLUMNS = ("width", "depth", "learning_rate", "weight_decay")
