@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from lalite.algorithms.scores import OnScores, per_class
+from lalite.algorithms.tables import take_rows
 
 NEWTON_STEPS = 100
 SMALLEST_PROBABILITY = 1e-12
@@ -32,7 +33,7 @@ class Calibrator(OnScores):
 
     def predict(self, X: Any) -> np.ndarray:
         """Each row's likeliest class."""
-        likeliest = self.predict_proba(X).argmax(axis=1)
+        likeliest = self.predict_proba(X).argmax(axis=1)  # first, as it checks for a fit
         return self.classes_[likeliest]
 
     def _calibrated(self, table: np.ndarray) -> np.ndarray:
@@ -118,14 +119,20 @@ class Isotonic(Calibrator):
     """
 
     def _learn(self, table: np.ndarray, labels: np.ndarray, weight: np.ndarray | None) -> None:
-        from sklearn.isotonic import IsotonicRegression
-
-        fits = [IsotonicRegression().fit(*p, weight) for p in _against_the_rest(table, labels)]
-        self.curves_ = [np.array([fit.X_thresholds_, fit.y_thresholds_], float) for fit in fits]
+        self.curves_ = [_staircase(*pair, weight) for pair in _against_the_rest(table, labels)]
 
     def _calibrated(self, table: np.ndarray) -> np.ndarray:
         heights = [np.interp(x, *curve) for x, curve in zip(table.T, self.curves_, strict=True)]
         return _normalized(np.column_stack(heights).clip(0, 1))
+
+
+def _staircase(scores: np.ndarray, is_class: np.ndarray, weight: np.ndarray | None) -> np.ndarray:
+    """The scores at the corners of the best rising curve, above its heights there."""
+    from sklearn.isotonic import IsotonicRegression
+
+    order = np.argsort(scores)  # its own sort is much slower on rows that are out of order
+    fit = IsotonicRegression().fit(scores[order], is_class[order], take_rows(weight, order))
+    return np.array([fit.X_thresholds_, fit.y_thresholds_], dtype=float)
 
 
 class Temperature(Calibrator):

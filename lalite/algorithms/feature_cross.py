@@ -66,14 +66,13 @@ class FeatureCross(Columnwise):
         if kind_of(column) != "number":
             return np.sort(_texts(column.dropna().unique()))
         values = _numbers(column)
-        values = values[np.isfinite(values)]
-        distinct = pd.unique(values)
+        values = np.sort(values[np.isfinite(values)])
+        distinct = values[np.diff(values, prepend=-np.inf) > 0]
         if len(distinct) <= self.buckets:
-            distinct = np.sort(distinct)
             return distinct[:-1] / 2 + distinct[1:] / 2  # type: ignore[no-any-return]
-        edges = np.unique(np.quantile(values, np.linspace(0, 1, self.buckets + 1)[1:-1]))
+        edges = values[(np.arange(1, self.buckets) * len(values) - 1) // self.buckets]
         # A value on an edge goes below it, so an edge on the highest value would part nothing.
-        return np.unique(np.minimum(edges, distinct[distinct < distinct.max()].max()))
+        return np.unique(np.minimum(edges, distinct[-2]))
 
     @property
     def _sizes(self) -> list[int]:

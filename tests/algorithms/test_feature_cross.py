@@ -67,7 +67,7 @@ def test_hashing_spreads_combinations_evenly():
 
 
 def test_mistakes_are_explained():
-    with pytest.raises(DataError, match="FeatureCross names the column 'huor'.*'hour'"):
+    with pytest.raises(DataError, match=r"FeatureCross names the column 'huor'.*'hour'"):
         FeatureCross(columns=["huor"]).fit(RIDES)
     with pytest.raises(DataError, match="name a few"):
         FeatureCross().fit(np.random.default_rng(0).normal(size=(50, 30)))

@@ -62,7 +62,8 @@ def assemble(parts: Sequence[Runner]) -> Runner:
             # What learns nothing from the rows runs once, outside the wrapper's folds.
             last = _last_that_acts(parts[:index])
             start = next((i for i in range(last) if parts[i].learns), last)
-            start = start if wrapper.skips_stateless else 0
+            wrappers = (part for part in parts[: index + 1] if isinstance(part, WrapsBefore))
+            start = start if all(each.skips_stateless for each in wrappers) else 0
             wrapped = wrapper.around(assemble(parts[start:index]))
             return assemble([*parts[:start], wrapped, *parts[index + 1 :]])
     for index, wrapper in enumerate(parts[:-1]):

@@ -161,7 +161,7 @@ def _stand_ins(source: Batch, resampled: Batch) -> np.ndarray:
     """
     origin = resampled.origin
     assert origin is not None
-    positions = origin.copy() if source.origin is None else np.searchsorted(source.origin, origin)
+    positions = origin.copy()
     random = np.random.default_rng(0)
     for label in pd.unique(resampled.y[origin < 0]):
         made_up = (origin < 0) & (resampled.y == label)

@@ -32,7 +32,9 @@ class Resample(Step):
         before, after = len(batch), row_count(X)
         kept = np.asarray(getattr(estimator, "sample_indices_", np.arange(min(before, after))))
         made_up = after - len(kept)
-        origin = np.arange(before) if batch.origin is None else batch.origin
+        # Out-of-fold scores are looked up by origin, so it counts the rows of the lineage's source.
+        is_source = batch.lineage is None or batch.origin is batch.lineage.source.origin
+        origin = np.arange(before) if is_source or batch.origin is None else batch.origin
         weight, groups = take_rows(batch.weight, kept), take_rows(batch.groups, kept)
         if made_up and weight is not None:
             weight = np.append(weight, np.full(made_up, weight.mean()))
