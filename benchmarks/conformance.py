@@ -1,7 +1,8 @@
 """Every schema file for a library's class, with the real library as the judge.
 
-Made-up configurations are fitted by the library and checked by lalite; points of each search
-space are fitted with deprecation warnings as errors. `--show` lists each disagreement.
+Made-up configurations are fitted by the library and checked by lalite; one is legal if the
+library fits it on any of several small data sets. Points of each search space are
+ fitted with deprecation warnings as errors. `--show` lists each disagreement.
 """
 
 import argparse
@@ -13,7 +14,7 @@ from joblib import Parallel, delayed
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
-from catalogue_conformance import LIBRARY_FAMILIES, is_judged, judged, sampled
+from catalogue_conformance import LIBRARY_FAMILIES, Tally, is_judged, judged, sampled
 from catalogue_examples import NAMES
 
 from lalite.schemas.catalogue import catalogue
@@ -32,13 +33,12 @@ def report(title, results):
     """Print one row, and give the disagreements."""
     made_up = [verdict for verdicts, _ in results for verdict in verdicts]
     points = [verdict for _, verdicts in results for verdict in verdicts]
-    legal = [verdict for verdict in made_up if not verdict.error]
-    illegal = [verdict for verdict in made_up if verdict.error]
-    refused = [verdict for verdict in legal if verdict.refusal]
-    accepted = [verdict for verdict in illegal if not verdict.refusal]
+    legal, refused, illegal, accepted, unsuited = Tally.of(made_up)
     failed = [verdict for verdict in points if verdict.error]
-    shares = share(refused, legal), share(accepted, illegal), share(failed, points)
-    print_row(title, len(results), f"{len(made_up) + len(points):,}", *shares)
+    shares = share(refused, legal), share(accepted, illegal), share(unsuited, legal)
+    print_row(
+        title, len(results), f"{len(made_up) + len(points):,}", *shares, share(failed, points)
+    )
     return [*refused, *failed, *accepted]
 
 
@@ -54,7 +54,7 @@ def main():
     found = Parallel(options.jobs)(delayed(verdicts_on)(name, options) for name in options.names)
     results = dict(zip(options.names, found, strict=True))
 
-    headings = "Legal, refused", "Illegal, accepted", "Sampled, failed or deprecated"
+    headings = "Legal, refused", "Illegal, accepted", "Legal, fails on this data", "Sampled, failed"
     print_row("Family", "Operators", "Configurations", *headings, header=True)
     for family in LIBRARY_FAMILIES:
         report(

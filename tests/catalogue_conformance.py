@@ -8,11 +8,12 @@ import copy
 import io
 import random
 import warnings
+from dataclasses import replace
 from pkgutil import resolve_name
 from typing import NamedTuple
 
 import numpy as np
-from catalogue_examples import ANSWERS, example
+from catalogue_examples import ANSWERS, ROWS, example, labels
 from sklearn.base import clone
 
 from lalite import ConfigurationError, DataError
@@ -35,14 +36,40 @@ NEVER_NEGATIVE = {
     "n_estimators",
     "random_strength",
 }
+# A degree of 20 would fill the memory. The texts are legal for some estimator, or as letters.
+UNJUDGED = [("degree", 20), ("importance_getter", "bogus"), ("vocabulary", "bogus")]
 
 
 class Verdict(NamedTuple):
-    """`error` is what the judge raised, if anything; `refusal` is what lalite's checks said."""
+    """`error` is what the judge raised, if anything; `refusal` is what lalite's checks said.
+
+    `elsewhere` tells that the library, which failed on the example's data, fits on other data.
+    """
 
     case: str
     error: str | None
     refusal: str | None = None
+    elsewhere: bool = False
+
+
+class Tally(NamedTuple):
+    """Made-up configurations by the library's verdict, and those of each that lalite got wrong."""
+
+    legal: list
+    refused: list
+    illegal: list
+    accepted: list
+    unsuited: list
+
+    @classmethod
+    def of(cls, verdicts):
+        """`unsuited` holds the legal ones that lalite let fail on the example's data."""
+        legal = [each for each in verdicts if not each.error or each.elsewhere]
+        illegal = [each for each in verdicts if each.error and not each.elsewhere]
+        refused = [each for each in legal if each.refusal]
+        accepted = [each for each in illegal if not each.refusal]
+        unsuited = [each for each in legal if each.error and not each.refusal]
+        return cls(legal, refused, illegal, accepted, unsuited)
 
 
 def is_judged(name):
@@ -123,25 +150,45 @@ def value_pools(name):
 def _is_left_out(spec, name, value):
     if is_number(value) and spec.family == "boosting" and name in NEVER_NEGATIVE:
         return value < 0
-    # The one would fill the memory; the other is read as a list of letters.
-    return (name, value) in [("degree", 20), ("vocabulary", "bogus")]
+    return (name, value) in UNJUDGED
 
 
 def judge(case, values):
     """Whether the library fits with these values, and whether lalite would have let it."""
-    leaf = case.operator.node
-    error = failure(_fit_library, case, leaf, values)
+    title, refusal = f"{case.operator.node.spec.name} {values}", None
+    error = failure(_fit_library, case, values)
     try:
         pipeline = case.with_values(**values).pipeline.freeze_trainable()
         pipeline.validate_schema(case.X, case.y)
-    except (ConfigurationError, DataError) as refusal:
-        return Verdict(f"{leaf.spec.name} {values}", error, refusal.message)
-    # Where lalite translates a value that the library would refuse, its own fit is the judge.
-    error = error and failure(lambda: case.answer(case.fitted(pipeline)))
-    return Verdict(f"{leaf.spec.name} {values}", error)
+        # Where lalite translates a value that the library would refuse, its own fit is the judge.
+        error = error and failure(lambda: case.answer(case.fitted(pipeline)))
+    except DataError as about_this_data:
+        return Verdict(title, error, about_this_data.message)
+    except ConfigurationError as about_any_data:
+        refusal = about_any_data.message
+    is_settled = not error or error.startswith("InvalidParameterError")
+    others = () if is_settled else _other_data(case)
+    elsewhere = any(not failure(_fit_library, other, values) for other in others)
+    return Verdict(title, error, refusal, elsewhere)
 
 
-def _fit_library(case, leaf, values):
+def _other_data(case):
+    """A high variance threshold, say, is legal, though it leaves no column of some tables."""
+    X, y = case.X, case.y
+    if isinstance(X, list):
+        yield replace(case, X=["bogus once", "", "only here"])
+        yield replace(case, X=["bogus always"] * 2)
+    elif X.ndim == 2:
+        yield replace(case, X=X * np.linspace(1, 1000, X.shape[1]) + 1e4 * y[:, None])
+        yield replace(case, X=np.digitize(X, [1.0]).astype(str).astype(object)[:, :1])
+        yield replace(case, X=np.ones_like(X))
+        yield replace(case, y=labels(3))
+        yield replace(case, y=(np.arange(ROWS) % 6 == 0).astype(int))
+        yield replace(case, y=np.where(labels(), -1, 20))
+
+
+def _fit_library(case, values):
+    leaf = case.operator.node
     built = build(leaf).get_params(deep=False)
     library = resolve_name(leaf.spec.overlay.get("standsFor", leaf.spec.path))
     bound = {name: built[name] if leaf.inner else value for name, value in leaf.params.items()}

@@ -75,7 +75,10 @@ BOUND_BY_NAME = {
     "FeatureHasher": {"n_features": 16},
     "GaussianRandomProjection": {"n_components": 2},
     "HashingVectorizer": {"n_features": 16},
+    "LogisticRegressionCV": {"Cs": 2},
     "MissingIndicator": {"features": "all"},
+    "RFE": {"step": 0.5},
+    "RFECV": {"step": 0.5},
     "SequentialFeatureSelector": {"n_features_to_select": 1, "cv": 2},
     "SparseRandomProjection": {"n_components": 2},
     "TSNE": {"max_iter": 250, "perplexity": 5},
@@ -153,11 +156,11 @@ def example(name, quick=True):
 def _required(spec, classifies):
     """A value for each hyperparameter that has no default, or none that can be fitted."""
     model = (ops.LR() if classifies else ops.Ridge()).freeze_trainable()
-    tree = ops.DecisionTree if classifies else ops.DecisionTreeRegressor
+    other = (ops.LinearDiscriminantAnalysis if classifies else ops.LinearRegression)()
     values = {
         "dictionary": np.eye(COLUMNS),
         "estimator": model,
-        "estimators": [("linear", model), ("tree", tree(max_depth=2, random_state=0))],
+        "estimators": [("linear", model), ("other", other)],
         "first": ops.Naive(),
         "second": ops.Naive(),
         "param_distributions": {"C": np.logspace(-1, 1, 10)},
@@ -195,6 +198,8 @@ def _target(spec, operator):
 def _neighbours(spec):
     """The steps that a role needs before it and after it."""
     linear = ops.LR().freeze_trainable()
+    if spec.overlay.get("cutsRows"):
+        return (), (linear, ops.Voting())
     match spec.role:
         case "decision":
             return (linear,), ()

@@ -64,3 +64,8 @@ class PassiveAggressiveClassifier(SGDClassifier):
     def learning_rate(self) -> str:
         """SGD's name for the rule."""
         return RATE_BY_LOSS[self.loss]
+
+    def _more_validate_params(self, for_partial_fit: bool = False) -> None:
+        """SGD would insist on the name "hinge", though both rules here do use that loss."""
+        if self.early_stopping and for_partial_fit:
+            raise ValueError("partial_fit holds out no rows, so it cannot stop early.")

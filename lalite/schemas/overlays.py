@@ -41,7 +41,8 @@ def overlaid(extracted: Hyperparams, overlay: Json) -> Hyperparams:
     """Extracted schemas with an overlay's notes added. One that gives a type replaces."""
     properties = {}
     for name, notes in overlay.get("properties", {}).items():
-        base = {} if any(key in notes for key in TYPING) else extracted.properties[name]
+        is_new = extracted.is_open and name not in extracted.properties
+        base = {} if is_new or any(key in notes for key in TYPING) else extracted.properties[name]
         properties[name] = {key: value for key, value in base.items() if key != "default"} | notes
     return extracted.changed(
         properties,

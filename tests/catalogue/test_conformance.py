@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from catalogue_conformance import LIBRARY_FAMILIES, is_judged, judged, sampled
+from catalogue_conformance import LIBRARY_FAMILIES, Tally, is_judged, judged, sampled
 from catalogue_examples import CASES, NAMES, example, spec_or_skip
 from catalogue_probes import PROBES, broken_promises, probed
 from jsonschema import Draft202012Validator
@@ -91,12 +91,10 @@ def test_legal_configurations_pass_and_illegal_ones_do_not(count):
     for extra in ("catboost", "imblearn", "xgboost"):
         pytest.importorskip(extra)
     verdicts = [verdict for name in JUDGED for verdict in judged(name, count)]
-    legal = [verdict for verdict in verdicts if not verdict.error]
-    illegal = [verdict for verdict in verdicts if verdict.error]
-    accepted = [verdict for verdict in illegal if not verdict.refusal]
-    assert min(len(legal), len(illegal)) > len(verdicts) / 5
-    assert [verdict for verdict in legal if verdict.refusal] == []
-    assert len(accepted) < 0.03 * len(illegal), accepted
+    tally = Tally.of(verdicts)
+    assert min(len(tally.legal), len(tally.illegal)) > len(verdicts) / 5
+    assert tally.refused == []
+    assert len(tally.accepted) < 0.01 * len(tally.illegal), tally.accepted
 
 
 @pytest.mark.parametrize("name", [case for case in CASES if takes_tables(*case.values)])
