@@ -26,6 +26,7 @@ class Estimable:
 
 PYTHON_TYPES: dict[str, Callable[[Any], bool]] = {
     "any": lambda value: True,
+    "ascending": lambda value: _is_ascending(value),
     "callable": lambda value: callable(value) and not isinstance(value, Estimable),
     "dict": lambda value: isinstance(value, Mapping),
     "float": lambda value: isinstance(value, float),
@@ -41,6 +42,11 @@ PYTHON_TYPES: dict[str, Callable[[Any], bool]] = {
 def _is_array(value: Any) -> bool:
     sized = isinstance(value, Sequence) or (hasattr(value, "__array__") and np.ndim(value) > 0)
     return sized and not isinstance(value, str)
+
+
+def _is_ascending(value: Any) -> bool:
+    is_numeric = _is_array(value) and all(is_number(plain(item)) for item in value)
+    return is_numeric and list(value) == sorted(value)
 
 
 def _is_object(value: Any) -> bool:

@@ -15,6 +15,7 @@ KINDS = {
     "string": "a string",
 }
 PYTHON_KINDS = {
+    "ascending": "a pair (low, high)",
     "callable": "a function",
     "dict": "a dict",
     "float": "a float",
