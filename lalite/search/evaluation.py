@@ -8,7 +8,6 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
-from sklearn import config_context
 
 from lalite.graph.nodes import Node, map_leaves
 from lalite.pipeline.run.batch import Batch
@@ -82,9 +81,7 @@ class Evaluator:
         results: list[FoldResult] = []
         with self.threads.limited(node):
             for index in range(len(self.task.folds)):
-                # Hyperparameters that passed the libraries' checks once will pass them again.
-                with config_context(skip_parameter_validation=True if results else None):
-                    results.append(self._on_fold(node, runner, index))
+                results.append(self._on_fold(node, runner, index))
                 scores = [each.score for each in results]
                 if not math.isfinite(scores[-1]):
                     return Outcome("failed", error="The score is NaN or infinite.")

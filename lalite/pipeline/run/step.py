@@ -1,13 +1,17 @@
 """Running one estimator."""
 
 import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn import config_context
 
 from lalite.algorithms.tables import column_names
 from lalite.errors import ConfigurationError
@@ -69,6 +73,20 @@ def takes_weights(leaf: Leaf) -> bool:
     return "sample_weight" in fit_parameters(leaf.spec.cls) if stated is None else bool(stated)
 
 
+@lru_cache(maxsize=1024)
+def _record(leaf: Leaf) -> SimpleNamespace:
+    return SimpleNamespace(has_passed=False)
+
+
+@contextmanager
+def checked_once(leaf: Leaf) -> Iterator[None]:
+    """A block in which scikit-learn does not check values again that it has already accepted."""
+    record = _record(leaf)
+    with config_context(skip_parameter_validation=record.has_passed or None):
+        yield
+    record.has_passed = not may_write(leaf)  # the user's own code keeps all its checks
+
+
 @dataclass(frozen=True, eq=False)
 class Step(Runner):
     """A transformer. Once fitted it has its `estimator`, and the names going in and out."""
@@ -120,7 +138,8 @@ class Step(Runner):
         if shared := from_one_fit(self, batch, build):
             return self.fitted(shared.estimator, batch.columns)
         estimator = build(self.leaf)
-        estimator.fit(self.features(batch), self.target(batch), **self.fit_arguments(batch))
+        with checked_once(self.leaf):
+            estimator.fit(self.features(batch), self.target(batch), **self.fit_arguments(batch))
         return self.fitted(estimator, batch.columns)
 
     def fit_transform(self, batch: Batch) -> tuple[Runner, Batch]:
@@ -130,7 +149,8 @@ class Step(Runner):
         if shared := from_one_fit(self, batch, build):
             estimator, output = shared.estimator, shared.source.output(shared.estimator, X)
         elif hasattr(estimator := build(self.leaf), "fit_transform"):
-            output = estimator.fit_transform(X, y, **arguments)
+            with checked_once(self.leaf):
+                output = estimator.fit_transform(X, y, **arguments)
         else:
             estimator.fit(X, y, **arguments)
             output = estimator.transform(self.features(batch))  # the fit may have written into X
