@@ -8,10 +8,11 @@ import multiprocessing
 import threading
 import time
 import uuid
+from collections import Counter
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from typing import Any
-from weakref import WeakValueDictionary
+from weakref import WeakKeyDictionary
 
 from distributed import Client, KilledWorker
 
@@ -20,80 +21,101 @@ from lalite.schemas.wording import shortened
 from lalite.search.workers.limits import Allowance, Crashed
 from lalite.search.workers.process import ProcessWorker
 
-# On a Dask worker. Dask owns these objects, and drops them if their client disappears.
-_HOSTED: WeakValueDictionary[str, ProcessWorker] = WeakValueDictionary()
+# On a Dask worker, each with its token. Dask owns them, and drops them if their client disappears.
+_HOSTED: WeakKeyDictionary[ProcessWorker, str] = WeakKeyDictionary()
 
 
-def _host(parcel: bytes, token: str) -> ProcessWorker:
+def _call(worker: ProcessWorker, token: str, message: bytes, allowance: Allowance) -> Any:
+    _HOSTED[worker] = token
     # A daemon may have no children, lest they be orphaned; ours have their watchers.
     multiprocessing.current_process().daemon = False
-    worker = _HOSTED[token] = ProcessWorker(parcel, threads=1)
-    return worker
+    try:
+        return worker.call(message, allowance)
+    except Exception as error:  # Dask would log it as a fault of the cluster
+        return error
 
 
 def _close(token: str) -> None:
-    if worker := _HOSTED.get(token):
-        worker.close()
+    for reference in _HOSTED.keyrefs():
+        if (worker := reference()) and _HOSTED[worker] == token:
+            worker.close()
 
 
 class Cluster:
-    """A client, and the parcel scattered over its workers."""
+    """A client, the parcel scattered over its workers, and which of them each slot is on."""
 
     def __init__(self, client: Any, parcel: bytes) -> None:
         if not isinstance(client, Client):
             raise ConfigurationError(
                 f"client must be a dask.distributed.Client, but is {shortened(client)}."
             )
-        if client.status != "running" or not (threads := client.nthreads()):
+        self.threads = sum(client.nthreads().values()) if client.status == "running" else 0
+        if not self.threads:
             raise SearchError(
                 "The Dask client is closed, or its cluster has no worker.\n"
                 "Fix: start some, and call client.wait_for_workers(1) before fit."
             )
-        turns = sorted((turn, address) for address, n in threads.items() for turn in range(n))
-        self.addresses = [address for _, address in turns]
         self.client, self._parcel = client, parcel
         self._scattered: Any = None
+        self._homes: dict[int, str] = {}
         self._lock = threading.Lock()
 
     def scattered(self) -> Any:
         """The parcel's future. It is sent again only if every copy was lost."""
         with self._lock:
             if self._scattered is None or self._scattered.status != "finished":
+                self.client.wait_for_workers(1)
                 self._scattered = self.client.scatter(self._parcel, broadcast=True, hash=False)
             return self._scattered
 
+    def home(self, slot: int) -> str | None:
+        """The slot's Dask worker: the last one, unless it is gone, or full while another is not."""
+        with self._lock:
+            last = self._homes.pop(slot, None)
+            taken = Counter(self._homes.values())
+            free = {address: n - taken[address] for address, n in self.client.nthreads().items()}
+            if not free:
+                return None
+            self._homes[slot] = max(free, key=lambda a: (free[a] > 0, a == last, free[a]))
+            return self._homes[slot]
+
 
 class ClusterWorker:
-    """A `ProcessWorker` beside the Dask worker at `address`, or beside another if that one dies."""
+    """A `ProcessWorker` beside one of the cluster's workers."""
 
     ATTEMPTS = 3
 
     def __init__(self, cluster: Cluster, slot: int) -> None:
-        self._cluster, self._token = cluster, uuid.uuid4().hex
-        self._placing = {
-            "workers": [cluster.addresses[slot]],
-            "allow_other_workers": True,
-            "pure": False,
-        }
+        self._cluster, self._slot, self._token = cluster, slot, uuid.uuid4().hex
+        self._home: str | None = None
         self._hosted: Any = None
         self._running: Any = None
         self._is_closed = False
 
     def call(self, message: bytes, allowance: Allowance) -> bytes:
-        """The reply to a message. Dask runs it again if its worker is lost."""
-        started, submit = time.monotonic(), self._cluster.client.submit
+        """The reply to a message. The work is done again if its Dask worker is lost."""
+        started = time.monotonic()
         for _ in range(self.ATTEMPTS):
             if self._is_closed:
                 break
             with suppress(CancelledError, KilledWorker):
-                if self._hosted is None:
-                    parcel = self._cluster.scattered()
-                    self._hosted = submit(_host, parcel, self._token, **self._placing)
-                work = ProcessWorker.call, self._hosted, message, allowance
-                self._running = submit(*work, **self._placing)
-                return bytes(self._running.result())
+                if isinstance(reply := self._submitted(message, allowance).result(), Exception):
+                    raise reply
+                return bytes(reply)
             self._hosted = None
         raise Crashed(time.monotonic() - started, "The Dask workers that took this work died.")
+
+    def _submitted(self, message: bytes, allowance: Allowance) -> Any:
+        cluster, home = self._cluster, self._cluster.home(self._slot)
+        placing = {"workers": [home], "allow_other_workers": True} if home else {}
+        if self._hosted is None or home != self._home:
+            hosted = ProcessWorker, cluster.scattered(), 1
+            self._home, self._hosted = home, cluster.client.submit(*hosted, pure=False, **placing)
+        if self._is_closed:
+            raise CancelledError
+        work = _call, self._hosted, self._token, message, allowance
+        self._running = cluster.client.submit(*work, pure=False, **placing)
+        return self._running
 
     def close(self) -> None:
         """End the process, whatever it is doing."""

@@ -1,8 +1,10 @@
 """What passes between a search and a worker process, and the worker's side of it."""
 
+import atexit
 import io
 import os
 import pickle
+import sys
 import traceback
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -80,7 +82,10 @@ def parcel(make: Callable[[], Any], shared: Sequence[Any]) -> bytes:
 
 
 def serve(connection: Any) -> None:
-    """A worker's life: open the parcel, then answer each `function(resident, *args)`."""
+    """A worker's life: open the parcel, then answer each `function(resident, *args)`.
+
+    An empty message asks it to leave.
+    """
     os.setsid()  # Ctrl-C is the search's to handle, and one signal ends all that a trial started
     state: dict[str, Any] = {}
 
@@ -95,7 +100,15 @@ def serve(connection: Any) -> None:
         function, args = state["courier"].loads(message)
         return function(state["resident"], *args)
 
-    with suppress(EOFError, OSError):
+    exit_code = 0
+    try:
         connection.send_bytes(Courier().reply(open_parcel))
         while message := connection.recv_bytes():
-            connection.send_bytes(state["courier"].reply(lambda: work(message)))
+            reply = state["courier"].reply(lambda: work(message))
+            sys.stdout.flush()  # what a trial printed would be lost if a later one were killed
+            connection.send_bytes(reply)
+    except (EOFError, OSError):  # the search is gone
+        pass
+    except SystemExit as leaving:
+        exit_code = leaving.code if isinstance(leaving.code, int) else 1
+    atexit.register(os._exit, exit_code)  # unloading every library would keep the search waiting

@@ -81,7 +81,7 @@ def open_pool(
             from lalite.search.workers.cluster import Cluster, ClusterWorker
 
         cluster = Cluster(client, parcel(make, shared))
-        size = min(_count(n_jobs or -1, len(cluster.addresses)), len(cluster.addresses))
+        size = min(_count(n_jobs or -1, cluster.threads), cluster.threads)
         return WorkerPool(size, partial(ClusterWorker, cluster), Courier(shared))
     if n_jobs in (None, 1) and not isolated:
         return Pool(make)

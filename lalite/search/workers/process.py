@@ -48,10 +48,19 @@ class Child:
             start_new_session=True,
         )
         self.end = weakref.finalize(self, _end, self.process, watcher)
+        self._is_idle = False
+
+    def dismiss(self) -> None:
+        """End the process; an idle one first gets a moment to release its locks and semaphores."""
+        if self._is_idle:
+            with suppress(OSError):
+                self.connection.send_bytes(b"")
+                self.process.join(0.2)
+        self.end()
 
     def exchange(self, message: bytes, seconds: float) -> bytes:
         """The reply to a message. If there is none in time, the process is ended."""
-        started = time.monotonic()
+        started, self._is_idle = time.monotonic(), False
         with suppress(EOFError, OSError):
             self.connection.send_bytes(message)
             # What a trial forked may hold the pipe open after the worker's death, so look too.
@@ -60,11 +69,13 @@ class Child:
                     self.end()
                     raise TimedOut(time.monotonic() - started)
             if self.connection.poll():
-                return self.connection.recv_bytes()
+                reply, self._is_idle = self.connection.recv_bytes(), True
+                return reply
         spent = time.monotonic() - started
-        self.process.join(0.5)  # let it finish dying, so that the exit code is its own
+        self.process.join(1.0)  # let it finish dying, so that the exit code is its own
+        cause = _cause(self.process.exitcode)
         self.end()
-        raise Crashed(spent, _cause(self.process.exitcode))
+        raise Crashed(spent, cause)
 
 
 def _pause(started: float, seconds: float) -> float:
@@ -82,7 +93,9 @@ def _end(process: Any, watcher: subprocess.Popen[bytes]) -> None:
 
 
 def _cause(exit_code: int | None) -> str:
-    if exit_code is None or exit_code >= 0:
+    if exit_code is None:
+        return "The worker process stopped answering."
+    if exit_code >= 0:
         return f"The worker process exited with code {exit_code}."
     hint = ", as happens when memory runs out" if exit_code == -signal.SIGKILL else ""
     return f"The worker process was ended by {signal.Signals(-exit_code).name}{hint}."
@@ -120,7 +133,7 @@ class ProcessWorker:
         with self._lock:
             self._is_closed = True
             if self._child:
-                self._child.end()
+                self._child.dismiss()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ProcessWorker, (self._parcel, self._threads)
