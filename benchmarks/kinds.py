@@ -39,10 +39,11 @@ sys.path.append(str(Path(__file__).parents[1] / "notebooks"))
 import sample_data
 
 FASHION = Path("/usr/share/datasets/fashion-mnist")
+FIELDS = "rows", "embedded", "reviews", "tokens", "images", "side", "trials"
 SIZES = {
-    "tiny": {"rows": 2_000, "texts": 40, "images": 80, "side": 32, "trials": 2},
-    "default": {"rows": 100_000, "texts": 600, "images": 600, "side": 96, "trials": 12},
-    "full": {"rows": 100_000, "texts": 4_000, "images": 4_000, "side": 224, "trials": 50},
+    "tiny": (2_000, 20, 40, 16, 80, 32, 2),
+    "default": (100_000, 200, 2_000, 64, 600, 96, 15),
+    "full": (100_000, 2_000, 8_000, 256, 4_000, 224, 50),
 }
 TABLE = J48 | ArulesCBA | ops.OneHotEncoder >> (LR | KNN)
 
@@ -85,7 +86,7 @@ def trees(size):
 def car(size):
     X, y = sample_data.car()
     folds, fresh = (StratifiedKFold(10, shuffle=True, random_state=seed) for seed in (0, 1))
-    search = Hyperopt(TABLE, max_evals=3 * size["trials"], cv=folds, random_state=0).fit(X, y)
+    search = Hyperopt(TABLE, max_evals=50, cv=folds, random_state=0).fit(X, y)
     print_row("Car, ten folds", "Accuracy", "On ten other folds", header=True)
     for name, model in [
         ("J48", J48()),
@@ -97,7 +98,7 @@ def car(size):
 
 
 def embedding(size):
-    X, y = sample_data.reviews(size["texts"])
+    X, y = sample_data.reviews(size["embedded"])
     BERT().fit_transform(["Load the model first."])
     EMBEDDINGS.clear()
     once = timed(BERT().fit_transform, X)[1]
@@ -127,9 +128,10 @@ def tasks(size):
     yield "Car", sample_data.car(), TABLE, "one-hot", plain(OneHotEncoder())
 
     words = Tfidf(max_features=5_000, stop_words="english")
-    texts = (BERT | words) >> (LR | MLP(max_iter=20) | KNN | SVC | PAC)
-    reviews = sample_data.reviews(2 * size["texts"])
-    yield "IMDB reviews", reviews, texts, "word counts", plain(CountVectorizer())
+    texts = (BERT(max_length=size["tokens"]) | words) >> (LR | MLP(max_iter=20) | KNN | SVC | PAC)
+    reviews = sample_data.reviews(size["reviews"])
+    name = f"IMDB reviews (BERT reads {size['tokens']} tokens)"
+    yield name, reviews, texts, "word counts", plain(CountVectorizer())
 
     clothes, resnet = fashion(size["images"]), ResNet50(image_size=size["side"])
     flat = plain(FunctionTransformer(lambda images: images.reshape(len(images), -1) / 255))
@@ -180,5 +182,5 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     for job in arguments.jobs:
-        jobs[job](SIZES[arguments.size or "default"])
+        jobs[job](dict(zip(FIELDS, SIZES[arguments.size or "default"], strict=True)))
         print()

@@ -73,7 +73,7 @@ class ResNet50(ClassifierMixin, Encoder):
         self._validate_params()
         self._rows(X)
         for name in ("head_", "classes_"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         if y is not None:
             head = LogisticRegression(C=self.head_C, max_iter=1000)
             self.head_ = head.fit(self.transform(X), y, sample_weight)

@@ -39,7 +39,8 @@ def mine(
     """
     by_class = [(has[:, labels == c], weight[labels == c]) for c in range(classes)]
     least = min_support * weight.sum() - ROUNDING
-    rules, itemsets = [], np.empty((1, 0), dtype=np.intp)
+    rules: list[tuple[tuple[float, float], Rule]] = []
+    itemsets = np.empty((1, 0), dtype=np.intp)
     while len(itemsets) and itemsets.shape[1] < max_length:
         longer, counts = np.empty((0, itemsets.shape[1] + 1), np.intp), np.empty((0, classes))
         for more, more_counts in _extended(itemsets, by_class, max(least, ROUNDING)):
