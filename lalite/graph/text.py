@@ -24,9 +24,7 @@ def expression(node: Node) -> str:
 def script(node: Node) -> str:
     """Python, imports included, that builds the tree and names it `pipeline`."""
     printer = Printer()
-    body = printer.node(node)
-    if len(f"pipeline = {body}") > LINE and isinstance(node, Group):
-        body = printer.block(node, "")
+    body = printer.wrapped(node, "", len("pipeline = "))
     return printer.preamble(catalogue=True) + f"pipeline = {body}"
 
 
@@ -66,14 +64,29 @@ class Printer:
         assert isinstance(node, Group)
         return f" {node.symbol} ".join(self._operand(part) for part in node.parts)
 
-    def block(self, group: Group, indent: str) -> str:
+    def wrapped(self, value: Any, indent: str, taken: int = 3) -> str:
+        """A value on as many lines as it needs, when `taken` columns of the first are in use."""
+        text, inside = self.value(value), indent + "    "
+        if len(indent + text) + taken <= LINE:
+            return text
+        if isinstance(value, Group):
+            return self._block(value, indent)
+        if isinstance(value, Leaf) and not value.pinned and all(map(_is_name, value.params)):
+            params = sorted(value.params.items())
+            items = [f"{n}={self.wrapped(v, inside, len(n) + 2)}" for n, v in params]
+            opening, closing = f"{self._spec(value.spec)}(", ")"
+        elif type(value) is list and any(isinstance(item, Node) for item in value):
+            items, opening, closing = [self.wrapped(item, inside) for item in value], "[", "]"
+        else:
+            return text
+        return "".join([opening, *(f"\n{inside}{item}," for item in items), f"\n{indent}{closing}"])
+
+    def _block(self, group: Group, indent: str) -> str:
         """A group in brackets, one part to a line."""
-        inside = indent + "    "
-        lines = []
+        inside, lines = indent + "    ", []
         for part in group.parts:
-            text = self._operand(part)
-            too_long = len(inside + text) + 3 > LINE
-            lines.append(self.block(part, inside) if too_long and isinstance(part, Group) else text)
+            text = self.wrapped(part, inside)
+            lines.append(text if "\n" in text else self._operand(part))
         return f"(\n{inside}" + f"\n{inside}{group.symbol} ".join(lines) + f"\n{indent})"
 
     def _operand(self, node: Node) -> str:
@@ -127,7 +140,7 @@ class Printer:
         return self._names[path]
 
     def _arguments(self, args: Iterable[Any], kwargs: Mapping[str, Any]) -> str:
-        odd = {n: v for n, v in kwargs.items() if not n.isidentifier() or keyword.iskeyword(n)}
+        odd = {n: v for n, v in kwargs.items() if not _is_name(n)}
         named = [f"{name}={self.value(value)}" for name, value in kwargs.items() if name not in odd]
         return ", ".join(
             [*map(self.value, args), *named, *([f"**{self.value(odd)}"] if odd else [])]
@@ -157,3 +170,7 @@ class Printer:
         if isinstance(value, list | range) or hasattr(value, "__array__"):
             return f"[{self._arguments(value, {})}]"
         return repr(value)
+
+
+def _is_name(text: str) -> bool:
+    return text.isidentifier() and not keyword.iskeyword(text)

@@ -97,15 +97,18 @@ class Meeting:
 
     def _limits(self, notes: Json) -> Iterator[Formula]:
         for name, bounds in bounds_of(notes, self._open).items():
-            most, bound = min((b.value(self.data, self.leaf.values), b) for b in bounds)
+            data, is_usual = self.data, name in self._open and name not in self.leaf.params
+            if is_usual:
+                data = data._replace(rows=min(data.rows, data.safe_rows))
+            most, bound = min((b.value(data, self.leaf.values), b) for b in bounds)
             if most >= largest_integer(self.leaf, name):
                 continue
             self.refusals.append(
                 f"{self.leaf.spec.name} cannot have {name} above {most}: "
-                f"{bound.reason(self.data)}.\nFix: lower {name}, or give it more data."
+                f"{bound.reason(data)}.\nFix: lower {name}, or give it more data."
             )
             yield self._settled(_at_most(name, int(most)))
-            if name in self._open and name not in self.leaf.params:
+            if is_usual:
                 self._shrink(name, int(most))
 
     def _shrink(self, name: str, most: int) -> None:

@@ -104,8 +104,8 @@ def columns_used(runner: Runner) -> set[str] | None:
     first = next(runner.parts())
     if isinstance(first, Kept):
         return columns_used(first.fitted)
-    if isinstance(first, Fork):
-        used = [columns_used(branch) for branch in first.branches]
+    if branches := getattr(first, "branches", ()):
+        used = [columns_used(branch) for branch in branches]
         return None if None in used else set().union(*filter(None, used))
     if isinstance(first, Step) and first.leaf.spec.overlay.get("selectsByName"):
         return None if first.columns_out is None else set(first.columns_out)

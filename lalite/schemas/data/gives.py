@@ -14,7 +14,13 @@ def given(gives: Json, data: DataType) -> DataType:
     """A transformer's output. `gives["columns"]` names no hyperparameter any more."""
     form = gives.get("form", "table" if gives else None)
     if gives.get("rows") == "unknown":
-        data = data._replace(rows=math.inf, target=data.target._replace(smallest_class=math.inf))
+        target = data.target
+        balanced = (target.classes or math.inf) * target.smallest_class
+        data = data._replace(
+            rows=math.inf,
+            safe_rows=min(data.rows, data.safe_rows, balanced),
+            target=target._replace(smallest_class=math.inf),
+        )
     if form == "same":
         return data
     if form != "table":

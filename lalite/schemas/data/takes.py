@@ -14,6 +14,10 @@ from lalite.schemas.values import Json
 WORD_BY_KIND = {"number": "numbers", "string": "text", "date": "dates"}
 WORD_BY_FORM = {"arrays": "images or recordings", "table": "a table", "text": "one column of text"}
 REMEDY_BY_KIND = {"string": "OneHotEncoder", "date": "DateParts"}
+FIX_BY_FORM = {
+    "images": "give an array of shape (n, height, width[, 3]), PIL images, or pathlib.Path files",
+    "recordings": "give an array of shape (n, channels, time), or a list of such recordings",
+}
 BOUND = re.compile(r"(\w+)(?: / (\w+))?(?: - (\d+))?")
 MEASURES: dict[str, tuple[Callable[[DataType], float], str]] = {
     "rows": (lambda data: data.rows, "it is trained on {} rows (n_samples={})"),
@@ -91,7 +95,7 @@ def _of_features(step: str, notes: Json, data: DataType) -> Iterator[str]:
         if any(run.kind for run in data.columns) or data.form != "table":
             yield (
                 f"{step} needs {WORD_BY_FORM.get(form, form)}, but gets {_in_words(data)}.\n"
-                "Fix: use a step made for this kind of data."
+                f"Fix: {FIX_BY_FORM.get(form, 'use a step made for this kind of data')}."
             )
     elif form == "text":
         yield from _of_text(step, data)

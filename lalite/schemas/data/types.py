@@ -46,6 +46,8 @@ class DataType(NamedTuple):
     columns: tuple[Columns, ...] = UNKNOWN_COLUMNS
     sparse: bool = False
     rows: float = math.inf
+    safe_rows: float = math.inf
+    """Where a step has changed the rows, how many a tuned value may count on."""
     target: Target = Target()
     weighted: bool = False
     answers: bool = True
