@@ -165,6 +165,8 @@ class Printer:
             return f"{{{', '.join(pairs)}}}"
         if isinstance(value, tuple):
             return f"({self._arguments(value, {})}{',' * (len(value) == 1)})"
+        if isinstance(value, set | frozenset) and value:
+            return f"{{{self._arguments(sorted(value, key=repr), {})}}}"
         if isinstance(value, np.ndarray):
             return f"{self._imported('numpy.array')}({self.value(value.tolist())})"
         if isinstance(value, list | range) or hasattr(value, "__array__"):

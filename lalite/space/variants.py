@@ -81,10 +81,13 @@ class Meeting:
 
     def _variants(self, condition: Formula, whens: list[Json]) -> Iterator[Variant]:
         notes, name = reduce(noted, whens, self.notes), self.leaf.spec.name
-        if reason := problem(name, notes, self.data):
-            if reason != problem(name, self.notes, self.data):
+        data = self.data
+        if self.leaf.spec.role == "target":  # gaps pass through, for a forecaster to take
+            data = data._replace(target=data.target._replace(gaps=False))
+        if reason := problem(name, notes, data):
+            if reason != problem(name, self.notes, data):
                 where = listed(describe_rule(when["if"]) for when in whens)
-                reason = str(problem(f"{name} (where {where})", notes, self.data))
+                reason = str(problem(f"{name} (where {where})", notes, data))
             self.refusals.append(reason)
             return
         condition = all_of([condition, *self._limits(notes)])

@@ -96,4 +96,4 @@ def predicted(data: DataType) -> DataType:
 
 def retargeted(data: DataType) -> DataType:
     """The data after a step that transforms the target."""
-    return data._replace(target=Target())
+    return data._replace(target=Target(gaps=data.target.gaps))
