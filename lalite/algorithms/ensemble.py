@@ -1,6 +1,7 @@
 """A weighted average of whole pipelines."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from lalite.errors import ConfigurationError
 
 
-def opinion_method(offers: Any, classifies: bool) -> str:
+def opinion_method(offers: Callable[[str], bool], classifies: bool) -> str:
     """The method whose answers are averaged, given a test of which methods a member has."""
     graded = ("predict_proba", "decision_function") if classifies else ()
     return next(filter(offers, graded), "predict")
@@ -67,18 +68,23 @@ class _Ensemble(BaseEstimator):
             )
         return np.asarray(weights / weights.sum())
 
-    def _average(self, X: Any) -> np.ndarray:
+    def answer(self, method: str, ask: Callable[[Any, str], Any]) -> np.ndarray:
+        """What `method` gives, where `ask(fit, name)` is the answer of one fit's named method."""
         check_is_fitted(self)
-        total: Any = 0.0
+        classes, total = getattr(self, "classes_", None), np.zeros(())
         for fits, weight in zip(self.estimators_, self.weights_, strict=True):
             for fit in fits:
-                total = total + weight / len(fits) * self._opinion(fit, X)
-        return np.asarray(total)
+                name = opinion_method(partial(hasattr, fit), classes is not None)
+                said = opinion(name, ask(fit, name), getattr(fit, "classes_", None), classes)
+                total = total + weight / len(fits) * said
+        if classes is None:
+            return total
+        # A mean of ones may round to above 1.
+        return classes[total.argmax(axis=1)] if method == "predict" else np.minimum(total, 1.0)
 
-    def _opinion(self, fit: Any, X: Any) -> np.ndarray:
-        classes = getattr(self, "classes_", None)
-        method = opinion_method(lambda name: hasattr(fit, name), classes is not None)
-        return opinion(method, getattr(fit, method)(X), getattr(fit, "classes_", None), classes)
+    def predict(self, X: Any) -> np.ndarray:
+        """Each row's value, or its likeliest class."""
+        return self.answer("predict", lambda fit, name: getattr(fit, name)(X))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -99,12 +105,7 @@ class EnsembleClassifier(ClassifierMixin, _Ensemble):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Each row's probability of each of `classes_`."""
-        return self._average(X)
-
-    def predict(self, X: Any) -> np.ndarray:
-        """Each row's likeliest class."""
-        likeliest = self._average(X).argmax(axis=1)
-        return np.asarray(self.classes_[likeliest])
+        return self.answer("predict_proba", lambda fit, name: getattr(fit, name)(X))
 
 
 class EnsembleRegressor(RegressorMixin, _Ensemble):
@@ -117,7 +118,3 @@ class EnsembleRegressor(RegressorMixin, _Ensemble):
     weights : list of float, default=None
         Each member's weight. None weighs them alike.
     """
-
-    def predict(self, X: Any) -> np.ndarray:
-        """A value for each row."""
-        return self._average(X)

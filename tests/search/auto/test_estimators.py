@@ -47,6 +47,14 @@ def test_new_rows_may_hold_what_training_never_did(classifier):
     np.testing.assert_allclose(shares.sum(axis=1), 1)
 
 
+def test_new_rows_need_no_column_that_the_plan_left_out(classifier):
+    X = labelled_table(5, seed=1)[0]
+    shares = classifier.predict_proba(X.drop(columns=["customer_id", "token"]))
+    np.testing.assert_array_equal(shares, classifier.predict_proba(X))
+    with pytest.raises(lalite.DataError, match="'amount'"):
+        classifier.predict(X.drop(columns="amount"))
+
+
 def test_the_ensemble_is_the_weighted_mean_of_fold_models(classifier):
     X, best = labelled_table(20, seed=1)[0], classifier.best_estimator_
     assert {len(folds) for folds in best.estimators_} == {3}
