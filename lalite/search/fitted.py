@@ -61,7 +61,7 @@ class FittedSearch(SearchOptions):
     def keep_results(self, trials: list[Trial], task: Task) -> None:
         """Set every fitted attribute but `best_estimator_`."""
         self.trials_, self.scorer_, self.n_splits_ = trials, task.scorer, len(task.folds)
-        self.metrics_ = list(task.metrics)
+        self.metrics_, self.random_state_ = list(task.metrics), task.seed
         self.cv_results_ = results.cv_results(trials, self.n_splits_, self.metrics_)
         heard = Counter(text for trial in trials for text in trial.outcome.warnings)
         self.warnings_ = dict(heard.most_common())
