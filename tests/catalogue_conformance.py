@@ -35,6 +35,7 @@ NEVER_NEGATIVE = {
     "max_cat_to_onehot",
     "n_estimators",
     "random_strength",
+    "scale_pos_weight",
 }
 # A degree of 20 would fill the memory. The texts are legal for some estimator, or as letters.
 UNJUDGED = [("degree", 20), ("importance_getter", "bogus"), ("vocabulary", "bogus")]
@@ -136,6 +137,7 @@ def value_pools(name):
         checks = [known.checks[each], *filter(None, [declared.checks.get(each)])]
         named = [value for check in checks for value in listed_values(check)]
         default = known.defaults[each]
+        named += [default[::-1]] if isinstance(default, tuple) else []
         edges = [cut for check in checks for cut in check.cuts if abs(cut) < 1000]
         values = [*named, *edges, *ODD_VALUES, *[default] * (not callable(default))]
         values = list({tagged(v): v for v in values if v not in FOR_OTHER_DATA}.values())
@@ -176,10 +178,11 @@ def _other_data(case):
     """A high variance threshold, say, is legal, though it leaves no column of some tables."""
     X, y = case.X, case.y
     if isinstance(X, list):
-        yield replace(case, X=["bogus once", "", "only here"])
+        yield replace(case, X=["bogus once", "only here", *[""] * 8])
         yield replace(case, X=["bogus always"] * 2)
     elif X.ndim == 2:
-        yield replace(case, X=X * np.linspace(1, 1000, X.shape[1]) + 1e4 * y[:, None])
+        yield replace(case, X=1e3 * X + 1e6 * y[:, None])
+        yield replace(case, X=X.astype(object))
         yield replace(case, X=np.digitize(X, [1.0]).astype(str).astype(object)[:, :1])
         yield replace(case, X=np.ones_like(X))
         yield replace(case, y=labels(3))
@@ -188,6 +191,8 @@ def _other_data(case):
 
 
 def _fit_library(case, values):
+    # LogisticRegression's own verdict on a penalty that its l1_ratio contradicts.
+    warnings.filterwarnings("error", "Inconsistent values")
     leaf = case.operator.node
     built = build(leaf).get_params(deep=False)
     library = resolve_name(leaf.spec.overlay.get("standsFor", leaf.spec.path))

@@ -10,7 +10,8 @@ def logistic_penalty(arguments: dict[str, Any]) -> dict[str, Any]:
     """scikit-learn has replaced `penalty` by `l1_ratio`, and by an infinite `C` for none."""
     rest = dict(arguments)
     penalty = rest.pop("penalty", "l2")
-    if penalty in ("l1", None) or rest.get("l1_ratio") is None:
+    is_stated = "penalty" in arguments and penalty != "elasticnet"
+    if is_stated or rest.get("l1_ratio") is None:
         rest["l1_ratio"] = L1_RATIO_BY_PENALTY[penalty]
     return rest if penalty else rest | {"C": math.inf}
 

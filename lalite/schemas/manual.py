@@ -192,9 +192,7 @@ def operators_page() -> str:
         parts.append(f"## Family: {family}")
         parts += [f"### {name}\n\n{entry}" for name, entry in entries.items() if entry]
         if bare := [f"`{name}`" for name, entry in entries.items() if not entry]:
-            words = (
-                f"Typed, and tuned only over the domains that you give: {listed(bare, most=999)}."
-            )
+            words = f"Tuned only over the domains that you give: {listed(bare, most=999)}."
             parts += [f"### More of {family}", textwrap.fill(words, WIDTH)]
     return "\n\n".join(parts) + "\n"
 

@@ -3,6 +3,8 @@
 import json
 from functools import cache
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
 
 from lalite.schemas.hyperparams import Hyperparams
 from lalite.schemas.values import Json
@@ -44,9 +46,18 @@ def overlaid(extracted: Hyperparams, overlay: Json) -> Hyperparams:
         is_new = extracted.is_open and name not in extracted.properties
         base = {} if is_new or any(key in notes for key in TYPING) else extracted.properties[name]
         properties[name] = {key: value for key, value in base.items() if key != "default"} | notes
+        if source := properties[name].pop("stringsFrom", None):
+            properties[name] = _with_strings(properties[name], resolve_name(source))
     return extracted.changed(
         properties,
         overlay.get("relevantToOptimizer", ()),
         overlay.get("constraints", ()),
         overlay.get("constraintsForOptimizer", ()),
     )
+
+
+def _with_strings(schema: Json, source: Any) -> Json:
+    """The schema with "any string" narrowed to those of a library's list, or listing function."""
+    strings = {"enum": sorted(source() if callable(source) else source)}
+    branches = [strings if each == {"type": "string"} else each for each in schema["anyOf"]]
+    return schema | {"anyOf": branches}
