@@ -123,11 +123,11 @@ def _regressors(model: Model, X: Any, steps: int) -> Any:
     if not series.names:
         return X
     require_given(X, series.names if model.columns is None else model.needed(), steps)
-    X = as_table(X)
+    series.timeline.require_continued(len(series), X := as_table(X), "X")
     batch = model.batch(X.to_frame() if isinstance(X, pd.Series) else X)
     for step in list(_steps(model.runner))[:-1]:
         batch = batch if isinstance(step, TargetStep) else step.transform(batch)
-    return batch.framed()
+    return batch.X
 
 
 def _ending_in(runner: Runner, forecaster: Any) -> Runner:

@@ -88,11 +88,6 @@ class Forecaster(RegressorMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         """The mean of the next `len(X)` steps."""
-        if X is None or np.isscalar(X):
-            raise DataError(
-                f"predict takes a row for each step ahead, but got {X!r}.\n"
-                "Fix: forecast(h) takes a number of steps."
-            )
         steps = row_count(as_table(X))
         return self._following(steps, X, False)[0] if steps else np.empty(0)
 

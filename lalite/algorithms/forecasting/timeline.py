@@ -91,10 +91,11 @@ class Timeline:
         return next((each for each in periods if 1 < each <= LONGEST_INFERRED_PERIOD), 1)
 
     def require_continued(self, length: int, given: Any, what: str) -> None:
-        """Refuse data whose dates are not those that follow the first `length` steps."""
-        if self.kind == "numbers" or not isinstance(given, pd.Series | pd.DataFrame):
+        """Refuse data, or an index, whose dates are not those that follow the first `length` steps."""
+        given = given.index if isinstance(given, pd.Series | pd.DataFrame) else given
+        if self.kind == "numbers" or not isinstance(given, pd.Index):
             return
-        dates = with_dates_parsed(given.index)
+        dates = with_dates_parsed(given)
         if not isinstance(dates, pd.DatetimeIndex | pd.PeriodIndex):
             return
         expected = self.index(length, len(dates))

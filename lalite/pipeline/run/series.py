@@ -54,6 +54,11 @@ class ForecastStep(Step):
         series = TimeSeries.of(X, batch.y, batch.index, None if X is None else batch.columns)
         return self.fitted(estimator.fit_series(series), batch.columns)
 
+    def respond(self, method: str, batch: Batch) -> Any:
+        series = self.estimator.series_
+        series.timeline.require_continued(len(series), batch.index, "X")
+        return getattr(self.estimator, method)(batch.X)
+
     def fit_transform(self, batch: Batch) -> tuple[Runner, Batch]:
         raise ConfigurationError(
             f"{self.leaf.spec.name} forecasts, so it must be the last step.\n"

@@ -2,7 +2,8 @@
 
 `factors[model, side, season]` is a polynomial that starts with 1: side 0 is autoregressive and
 side 1 is the moving average; season 1 is in powers of the period. A `point` has the same shape,
-but holds partial autocorrelations, stretched on side 0 so that every point is stationary.
+but holds partial autocorrelations, as arguments of tanh on side 0 and of sin on side 1. So every
+point is stationary and invertible, and a moving average can still reach a unit root.
 """
 
 from functools import lru_cache
@@ -69,6 +70,7 @@ def factors_at(points: np.ndarray) -> np.ndarray:
     """The polynomials at these points, by the Levinson–Durbin recursion."""
     factors = points.copy()
     factors[:, 0, :, 1:] = STATIONARY * np.tanh(points[:, 0, :, 1:])
+    factors[:, 1, :, 1:] = np.sin(points[:, 1, :, 1:])
     for order in range(2, points.shape[-1]):
         factors[..., 1:order] += factors[..., order, None] * factors[..., order - 1 : 0 : -1]
     return factors
@@ -97,18 +99,3 @@ def has_roots_beyond(polynomial: list[float], radius: float) -> bool:
         pairs = zip(scaled[:-1], scaled[:0:-1], strict=True)
         scaled = [(ahead - last * back) / (1 - last * last) for ahead, back in pairs]
     return True
-
-
-def invertible(factors: np.ndarray) -> np.ndarray:
-    """One model's factors, with moving-average roots inside the unit circle reflected out.
-
-    The likelihood is the same for both, but only for these are the shocks the one-step errors.
-    """
-    mended = factors.copy()
-    for polynomial in mended[1]:
-        if not has_roots_beyond(polynomial.tolist(), 1.0):
-            inverses = np.roots(np.trim_zeros(polynomial, "b"))
-            outside = np.abs(inverses) > 1
-            inverses[outside] = 1 / inverses[outside]
-            polynomial[: len(inverses) + 1] = np.poly(inverses).real
-    return mended

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lalite.algorithms.forecasting.arima.descent import Descent
-from lalite.algorithms.forecasting.arima.factors import Orders, invertible, multiplied
+from lalite.algorithms.forecasting.arima.factors import Orders, multiplied
 from lalite.algorithms.forecasting.arima.likelihood import Likelihood
 from lalite.algorithms.forecasting.arima.prediction import predicted
 from lalite.algorithms.forecasting.arima.stepwise import aicc_penalty
@@ -61,7 +61,7 @@ class ARIMAModel(Forecaster):
         likelihood, orders, regressors = best.likelihood, best.orders, len(self.series_.names)
         self.order_, self.seasonal_order_ = (orders.p, d, orders.q), (orders.P, D, orders.Q)
         self.constant_, self.n_steps_ = orders.constant, likelihood.length + d + D * self.period_
-        self.factors_ = invertible(best.factors[..., : orders.width])
+        self.factors_ = best.factors[..., : orders.width].copy()
         fit = likelihood.evaluate(self.factors_[None], orders, [orders.constant])
         rows = regressors + orders.constant
         self.slopes_ = likelihood.coefficients(fit.slopes[0])[:rows]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from lalite.algorithms.forecasting.arima.descent import Descent, advance, first_step
-from lalite.algorithms.forecasting.arima.factors import Orders, has_roots_beyond, invertible
+from lalite.algorithms.forecasting.arima.factors import Orders, has_roots_beyond
 from lalite.algorithms.forecasting.arima.likelihood import Likelihood
 
 MOVES = ((-1, 0), (0, -1), (1, 0), (0, 1), (-1, -1), (-1, 1), (1, -1), (1, 1))
@@ -57,7 +57,7 @@ class Candidate:
         radii = nearest, nearest**self.descent.likelihood.period
         return all(
             has_roots_beyond(polynomial, radius)
-            for side in invertible(self.descent.factors).tolist()
+            for side in self.descent.factors.tolist()
             for polynomial, radius in zip(side, radii, strict=True)
         )
 
