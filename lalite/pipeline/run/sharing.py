@@ -43,8 +43,8 @@ def shared_response(fitted: Runner, method: str, batch: Batch) -> Any:
 
 
 def derived(batch: Batch, key: Hashable, compute: Callable[[], Batch]) -> Batch:
-    """The batch that `compute` makes of this one, tied so that work on it is shared in turn."""
-    return along(batch, [key], lambda key: key, lambda *_: (None, compute()))[1]
+    """The batch that `compute` makes of this one and the key, tied so that work on it is shared."""
+    return compute().changed(tie=batch.tie and batch.tie.named((batch.tie.name, key)))
 
 
 def along(
