@@ -107,7 +107,7 @@ class Margin(ClassifierMixin, BaseEstimator):
 
 
 def on_scores(rows):
-    """For each step: its name, and jobs that fit it and answer for every row, ours and the peer's."""
+    """Each step's name, then our job and the peer's: to fit it, and answer for every row."""
     random = np.random.default_rng(0)
     X = random.normal(size=(rows, 1)) * 3
     y = (random.random(rows) < expit(X[:, 0] / 2)).astype(int)

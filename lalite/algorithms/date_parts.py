@@ -85,17 +85,12 @@ class DateParts(Columnwise):
         self.positions_ = [
             position
             for position in self._positions(self.columns, frame)
-            if self.columns is not None or self._holds_timestamps(frame.iloc[:, position])
+            if self.columns is not None or holds_timestamps(frame.iloc[:, position], self.format)
         ]
         chosen = [frame.iloc[:, position] for position in self.positions_]
         self.formats_ = [self.format or format_of(column) for column in chosen]
         self.zones_ = [self.timezone or zone_of(column) for column in chosen]
         return self
-
-    def _holds_timestamps(self, column: pd.Series) -> bool:
-        first = column.dropna()[:1].astype(str) if self.format else ()
-        stated = len(first) and pd.to_datetime(first, format=self.format, errors="coerce").count()
-        return bool(stated) or holds_timestamps(column)
 
     def transform(self, X: Any) -> Any:
         """The table with parts in place of timestamps: a frame if `X` has names."""

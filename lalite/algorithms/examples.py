@@ -51,7 +51,7 @@ def is_stream(X: Any) -> bool:
     """Whether `X` gives batches rather than rows."""
     if isinstance(X, list | tuple):
         first = X[0] if X else None
-        return isinstance(first, tuple) and getattr(as_table(first[0]), "ndim", 0) >= 2
+        return isinstance(first, tuple) and pd.api.types.is_list_like(first[0])
     return (
         not hasattr(X, "shape")
         and not isinstance(X, str)

@@ -129,6 +129,8 @@ class OnScores(ClassifierMixin, BaseEstimator):
         if len(labels) != len(table) or (weight is not None and weight.shape != labels.shape):
             raise DataError("The scores, y and sample_weight need one entry for each row.")
         if weight is not None:
+            if not (weight >= 0).all():
+                raise DataError("sample_weight must hold numbers that are zero or more.")
             table, labels, weight = table[weight > 0], labels[weight > 0], weight[weight > 0]
         if len(labels) == 0 or np.ptp(labels) == 0:
             raise DataError(
@@ -143,9 +145,7 @@ class OnScores(ClassifierMixin, BaseEstimator):
         raise NotImplementedError
 
     def _checked(self, X: Any) -> np.ndarray:
-        table = check_array(
-            X, dtype=[np.float64, np.float32], ensure_2d=False, input_name="The scores"
-        )
+        table = check_array(X, dtype=[np.float64, np.float32], ensure_2d=False, input_name="X")
         table = table.reshape(len(table), -1)
         count, width = len(self.classes_), table.shape[1]
         if width != count and (width > 1 or count > 2):

@@ -11,15 +11,22 @@ from lalite.algorithms.tables import kind_of
 from lalite.errors import ConfigurationError, DataError
 
 ISO = "ISO8601"
+SAMPLE = 100
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 AFTER_A_TIME = r"(:\d\d(?:\.\d+)?) ?"
 OFFSET = r"(?:Z|[+-]\d\d(?::?\d\d)?)$"
 
 
-def holds_timestamps(column: pd.Series) -> bool:
-    """Whether a column holds dates, or begins with text that spells out a whole date."""
-    kind = kind_of(column)
-    return kind == "date" or (kind == "string" and bool(_likely_formats(column)))
+def holds_timestamps(column: pd.Series, text_format: str | None = None) -> bool:
+    """Whether a column holds dates, or text that mostly spells out whole dates.
+
+    Only the first values are looked at. `text_format` is by default guessed from the very first.
+    """
+    if (kind := kind_of(column)) != "string":
+        return kind == "date"
+    formats = [text_format] if text_format else _likely_formats(column)
+    first = _first_texts(column)
+    return any(_times(first, each).count() > len(first) / 2 for each in formats)
 
 
 def format_of(column: pd.Series) -> str:
@@ -27,22 +34,25 @@ def format_of(column: pd.Series) -> str:
     formats = _likely_formats(column) if kind_of(column) == "string" else []
     if len(formats) < 2:
         return formats[0] if formats else ISO
-    texts = column.dropna().unique().astype(str)
-    return min(
-        formats,
-        key=lambda f: pd.to_datetime(texts, format=f, errors="coerce", utc=True).isna().sum(),
-    )
+    texts = _texts(column.drop_duplicates())
+    return max(formats, key=lambda each: _times(texts, each).count())
+
+
+def _first_texts(column: pd.Series) -> pd.Series:
+    return _texts(column.dropna().iloc[:SAMPLE]).dropna()
 
 
 def _likely_formats(column: pd.Series) -> list[str]:
-    first = next((text.strip() for text in column if isinstance(text, str) and text.strip()), "")
+    first = next(iter(_first_texts(column)), "")
     if ISO_DATE.match(first):
         return [ISO]
     if first.isdigit():  # more likely a code than a date
         return []
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Parsing dates in")
-        guesses = [guess_datetime_format(first, dayfirst=order) for order in (False, True)]
+        # pandas finds a twelve-hour format only where the hour is the same on both clocks.
+        morning = re.sub(r"\d+(:[\d:]+ ?)[AP]M", r"10\1AM", first)
+        guesses = [guess_datetime_format(morning, dayfirst=order) for order in (False, True)]
     whole = [each for each in guesses if each and "%d" in each and "%Y" in each]
     return list(dict.fromkeys(whole))
 
@@ -79,7 +89,7 @@ def _parsed(column: pd.Series, text_format: str, zone: str | None) -> pd.Datetim
             f"The column {column.name!r} holds numbers, not timestamps.\n"
             "Fix: convert it first, as in pandas.to_datetime(column, unit='s')."
         )
-    texts = column.astype("string").str.strip().replace("", None).reset_index(drop=True)
+    texts = _texts(column)
     zoned = texts.str.contains(r":\d\d(?:\.\d+)? ?" + OFFSET, na=False)
     if not zoned.any():
         return pd.DatetimeIndex(_read(texts, text_format).dt.tz_localize(None))
@@ -90,11 +100,20 @@ def _parsed(column: pd.Series, text_format: str, zone: str | None) -> pd.Datetim
     return pd.DatetimeIndex(times)
 
 
+def _texts(column: pd.Series) -> pd.Series:
+    texts = column.astype("string").str.strip().replace("", None).reset_index(drop=True)
+    return texts.str.replace(" UTC", " +00:00")
+
+
+def _times(texts: pd.Series, text_format: str) -> pd.Series:
+    return pd.to_datetime(texts, format=text_format, errors="coerce", utc=True)
+
+
 def _read(texts: pd.Series, text_format: str) -> Any:
     """Text in the format of training, or else in ISO 8601, which cannot be misread."""
-    times = pd.to_datetime(texts, format=text_format, errors="coerce", utc=True)
+    times = _times(texts, text_format)
     if (unread := times.isna() & texts.notna()).any():
-        again = pd.to_datetime(texts[unread], format=ISO, errors="coerce", utc=True)
+        again = _times(texts[unread], ISO)
         if again.isna().any():
             raise DataError(
                 f"The column {texts.name!r} holds {texts[unread][again.isna()].iloc[0]!r}, which "

@@ -11,18 +11,20 @@ from sklearn.base import clone, is_classifier, is_regressor
 
 from lalite.algorithms.tables import as_frame, column_kinds
 from lalite.errors import DataError, UsageError
-from lalite.graph.nodes import seeded
+from lalite.graph.nodes import Frozen, seeded
 from lalite.metrics.scorers import scorer_for
 from lalite.pipeline.importing import node_of
 from lalite.pipeline.operator import Operator
 from lalite.pipeline.run.batch import Batch
 from lalite.pipeline.run.folds import Fold, cut_folds
+from lalite.schemas.values import is_number, plain
 
 UNDERFITS, MORE_DATA, LEVELLED_OFF = "underfits", "would gain from more data", "has levelled off"
 FEWEST_ROWS, MOST_SIZES = 20, 7
 REFERENCE_ROWS, REFERENCE_COLUMNS = 10_000, 200
 # Shares of the way from the dummy's score to the best score that any fit shows.
 NOTABLE_GAIN, NOTABLE_SKILL = 0.02, 0.1
+NOTABLE_CUT = 0.15
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -70,6 +72,12 @@ def diagnose(
     classifies = is_classifier(model)
     if y is None or not (classifies or is_regressor(model)) or hasattr(model, "forecast"):
         raise UsageError("diagnose needs a classifier or a regressor, and its target y.")
+    if isinstance(model.node, Frozen):
+        raise UsageError("A frozen model learns nothing from more rows.\nFix: pass it unfrozen.")
+    if not (target is None or is_number(plain(target))):
+        raise UsageError(
+            f"target is the score to reach, but is {target!r}.\nFix: give a number, such as 0.9."
+        )
     folds = [
         (_nested_order(train, batch, classifies, random_state), test)
         for train, test in cut_folds(cv, batch, classifies, random_state)
@@ -184,7 +192,12 @@ def _judged(
     change = np.diff(curve["validation"])[-1]
     doubling = f"The last doubling of the rows moved its held-out score by {change:+.2g}"
     doubling += f", to {last.validation:.3g}."
-    if _is_rising(validation, last.train - last.validation, NOTABLE_GAIN * span):
+    # Near the top, a small gain is a large share of the errors that remain.
+    remaining = last.baseline + span - last.validation
+    notable = np.clip(
+        NOTABLE_CUT * remaining, NOTABLE_CUT * NOTABLE_GAIN * span, NOTABLE_GAIN * span
+    )
+    if _is_rising(validation, last.train - last.validation, notable):
         return MORE_DATA, f"{doubling} Gather more rows, or else regularise."
     if last.train - last.validation > 2 * NOTABLE_SKILL * span:
         return LEVELLED_OFF, f"{doubling} It scores {last.train:.3g} in training, so regularise it."

@@ -19,13 +19,14 @@ from lalite.plots.axes import as_text, axes_for
 from lalite.schemas.wording import shortened
 
 MOST_POINTS = 2_000
+FEW_ROWS = 5
 UNIT = (-0.02, 1.02)
 
 
 def reliability(models: Any, X: Any, y: Any, bins: int = 10, ax: Any = None) -> Any:
     """Observed against predicted rates; a calibrated model lies on the diagonal.
 
-    A dot's area tells its share of the rows.
+    A dot's area tells its share of the rows. The line leaves out bins of just a few.
     """
     curves = []
     for label, model in _labelled(models):
@@ -41,7 +42,8 @@ def reliability(models: Any, X: Any, y: Any, bins: int = 10, ax: Any = None) -> 
     ax = axes_for(ax, 5.5, 5.0)
     ax.plot([0, 1], [0, 1], ":", color="0.4")
     for label, table in curves:
-        [line] = ax.plot(table["predicted"], table["observed"], label=label)
+        steady = table[table["count"] >= min(FEW_ROWS, table["count"].median())]
+        [line] = ax.plot(steady["predicted"], steady["observed"], label=label)
         areas = 8 + 250 * table["count"] / table["count"].sum()
         ax.scatter(table["predicted"], table["observed"], areas, color=line.get_color())
     of = as_text(repr(classes.tolist()[1])) if len(classes) == 2 else "the likeliest class"

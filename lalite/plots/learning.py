@@ -20,5 +20,5 @@ def learning_curve(diagnosis: Diagnosis, ax: Any = None) -> Any:
     ax.set_xticks(rows, [f"{size:,}" for size in rows])
     ax.minorticks_off()
     ax.set(xlabel="training rows", ylabel="score", title=f"The model {diagnosis.verdict}")
-    ax.legend()
+    ax.legend(loc="lower right", fontsize="small")
     return ax

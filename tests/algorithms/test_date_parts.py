@@ -21,6 +21,8 @@ FORMS = {
     "offsets": ["2024-02-29T23:30:00+01:00", "2023-12-03T07:00:00Z"],
     "day first": ["29/02/2024 23:30", "03/12/2023 07:00"],
     "month first": ["02/29/2024 23:30", "12/03/2023 07:00"],
+    "twelve hours": ["2/29/2024 11:30 PM", "12/3/2023 7:00 AM"],
+    "UTC": ["2024-02-29 23:30:00 UTC", "2023-12-03 07:00:00 UTC"],
     "words": ["29 February 2024 23:30", "3 December 2023 07:00"],
 }
 
@@ -61,6 +63,11 @@ def test_another_zone_is_read_on_the_clock_of_training(zone):
     noon = "2024-01-15T12:00:00Z"
     for served in ([noon], pd.to_datetime([noon])):
         assert step.transform(frame(served))["at_hour"].item() == 13
+
+
+def test_text_that_only_begins_like_a_date_passes():
+    X = pd.DataFrame({"note": ["2024-01-02 was fine", "ok", "so"], "code": ["1.2.2024", "x", "y"]})
+    pd.testing.assert_frame_equal(DateParts().fit_transform(X), X)
 
 
 def test_a_format_or_a_zone_can_be_given():

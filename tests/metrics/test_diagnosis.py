@@ -53,5 +53,7 @@ def test_groups_stay_together():
 def test_mistakes_are_explained():
     with pytest.raises(ConfigurationError, match="classifier or a regressor"):
         diagnose(PCA, *trees(100))
+    with pytest.raises(ConfigurationError, match="score to reach"):
+        diagnose(LR, *trees(100), target="species")
     with pytest.raises(DataError, match="more data"):
         diagnose(LR, *trees(30))

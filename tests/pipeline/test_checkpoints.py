@@ -108,6 +108,7 @@ Checkpointed(SGDClassifier(), sys.argv[1], examples=2000, checkpoints=5).fit(bat
 """
 
 
+@pytest.mark.slow
 def test_a_killed_process_is_resumed_by_another(tmp_path):
     ended = subprocess.run([sys.executable, "-c", KILLED, tmp_path], cwd=Path(__file__).parents[1])
     left = {file: file.stat().st_mtime_ns for file in tmp_path.iterdir()}
@@ -156,6 +157,13 @@ def test_it_goes_on_from_a_chosen_checkpoint_with_new_data(tmp_path):
     model = Checkpointed(SGDClassifier(alpha=0.01), tmp_path, checkpoints=1, start_from=chosen)
     assert_array_equal(model.fit([new]).coef_, expected.coef_)
     assert model.examples_seen_ == 220 + 40
+
+
+def test_a_stored_checkpoint_can_be_continued():
+    stored = Path(__file__).with_name("checkpoint-1.lalite")  # GaussianNB, after the first 100 rows
+    model = Checkpointed(GaussianNB(), start_from=stored).fit(X[100:], y[100:])
+    assert model.examples_seen_ == 330
+    assert_allclose(model.theta_, GaussianNB().fit(X, y).theta_)
 
 
 def test_steps_before_it_prepare_the_stream_and_the_validation_rows():

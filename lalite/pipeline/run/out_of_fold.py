@@ -163,7 +163,7 @@ def _stand_ins(source: Batch, resampled: Batch) -> np.ndarray:
     assert origin is not None
     positions = origin.copy()
     random = np.random.default_rng(0)
-    for label in pd.unique(resampled.y[origin < 0]):
+    for label in pd.unique(resampled.y[origin < 0].ravel()):
         made_up = (origin < 0) & (resampled.y == label)
         positions[made_up] = random.choice(np.flatnonzero(source.y == label), made_up.sum())
     return positions

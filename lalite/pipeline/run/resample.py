@@ -28,7 +28,7 @@ class Resample(Step):
 
     def fit_transform(self, batch: Batch) -> tuple[Runner, Batch]:
         estimator = build(self.leaf)
-        X, y = estimator.fit_resample(self.features(batch), batch.y)
+        X, y = estimator.fit_resample(self.features(batch), self.target(batch))
         before, after = len(batch), row_count(X)
         kept = np.asarray(getattr(estimator, "sample_indices_", np.arange(min(before, after))))
         made_up = after - len(kept)
