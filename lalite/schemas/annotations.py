@@ -43,10 +43,11 @@ def class_schema(cls: type) -> Json:
             return schema
     if cls is Callable:
         return CALLABLE
-    if hasattr(cls, "fit") or hasattr(cls, "get_params"):
+    if hasattr(cls, "fit") or hasattr(cls, "__sklearn_tags__"):
         return OPERATOR
-    is_abstract = cls is object or inspect.isabstract(cls) or getattr(cls, "_is_protocol", False)
-    return {} if is_abstract else {"type": "object"}
+    # Numbers, strings and lists may fit an interface, and are no objects to JSON Schema.
+    is_interface = cls.__module__ in ("collections.abc", "numbers") or hasattr(cls, "_is_protocol")
+    return {} if is_interface or cls is object else {"type": "object"}
 
 
 def annotated_schema(parameter: inspect.Parameter, namespace: dict[str, Any]) -> Json:

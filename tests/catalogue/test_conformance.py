@@ -11,7 +11,7 @@ from jsonschema import Draft202012Validator
 from sklearn.linear_model import SGDClassifier
 from sklearn.utils import all_estimators
 
-from lalite import ops, parse
+from lalite import ConfigurationError, ops, parse
 from lalite.schemas.catalogue import catalogue
 from lalite.schemas.draft import NEVER_TUNED
 from lalite.schemas.overlays import FOLDER
@@ -124,6 +124,19 @@ def test_a_transformer_gives_what_its_notes_say(name):
     for title in filter(takes.get, takes):
         X, y = PROBES[title](case.X, case.y)
         assert list(broken_promises(gives, X, case.operator().fit_transform(X, y))) == [], title
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("MinMaxScaler", {"feature_range": (1, 1)}),
+        ("RobustScaler", {"quantile_range": (75, 25)}),
+        ("Tfidf", {"ngram_range": (2, 1)}),
+    ],
+)
+def test_a_range_must_ascend(name, values):
+    with pytest.raises(ConfigurationError, match="low, high"):
+        getattr(ops, name)(**values)
 
 
 @pytest.mark.parametrize("loss", ["hinge", "squared_hinge"])

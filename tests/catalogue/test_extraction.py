@@ -10,11 +10,13 @@ from typing import Literal
 import pytest
 from catalogue_examples import CASES, labels, spec_or_skip, table
 from sklearn.base import BaseEstimator
+from sklearn.gaussian_process.kernels import RBF
 from sklearn.utils import all_estimators
+from sklearn.utils._param_validation import HasMethods, generate_valid_param, make_constraint
 
 from lalite import ConfigurationError, make_operator
 from lalite.errors import MissingExtraError
-from lalite.ops import LR
+from lalite.ops import LR, GaussianProcessRegressor
 from lalite.schemas.checks import Check
 from lalite.schemas.docstrings import Documented, parameters_of
 from lalite.schemas.draft import draft_schema
@@ -126,6 +128,28 @@ def test_docstrings_agree_with_scikit_learns_constraints():
                 at_odds += [(name, parameter)] * (not all(map(Check(entry.schema).accepts, legal)))
     assert typed > 1500
     assert len(at_odds) < typed / 100, at_odds
+
+
+def test_each_kind_of_value_that_scikit_learn_declares_is_accepted():
+    refused = []
+    for name, cls in all_estimators():
+        checks = extract(cls).checks
+        for parameter, constraints in getattr(cls, "_parameter_constraints", {}).items():
+            for declared in (
+                constraints if parameter in checks and constraints != "no_validation" else ()
+            ):
+                constraint = make_constraint(declared)
+                # For these it makes up an object that is no estimator, or no instance at all.
+                if isinstance(getattr(declared, "constraint", declared), HasMethods | type):
+                    continue
+                value = generate_valid_param(getattr(constraint, "constraint", constraint))
+                refused += [(name, parameter, value)] * (not checks[parameter].accepts(value))
+    assert refused == []
+
+
+def test_a_kernel_is_a_value_and_no_operator():
+    trained = GaussianProcessRegressor(kernel=RBF(2.0), optimizer=None).fit([[0], [1]], [0, 1])
+    assert trained.kernel_ == RBF(2.0)
 
 
 def test_a_draft_is_json_that_makes_a_tunable_operator():

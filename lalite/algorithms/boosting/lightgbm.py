@@ -32,12 +32,14 @@ class _LightGBM(Booster):
     def _train(self, params: dict[str, Any], training: Rows, stopping: Stopping) -> Any:
         if params.keys().isdisjoint(["verbose", "verbosity"]):
             params["verbose"] = -1
+        threads = params.setdefault("n_jobs", usable_threads())
         if params.keys().isdisjoint(["force_col_wise", "force_row_wise"]):
-            params["force_col_wise"] = True  # else a timed trial picks, and runs may differ
+            # Left alone, LightGBM times both ways, so runs may differ. By rows is the faster, but
+            # on several threads it adds in an order that depends on their number.
+            params["force_row_wise" if threads == 1 else "force_col_wise"] = True
         for name in ("learning_rate", "num_leaves"):  # their defaults would overrule an alias
             for alias in params.keys() & _ConfigAliases.get(name) - {name}:
                 params[name] = params.pop(alias)
-        params.setdefault("n_jobs", usable_threads())
         options = {} if stopping.held_out is None else _validation(stopping.held_out)
         options["categorical_feature"] = list(self.categories_) or "auto"
         return self.library(**params).fit(*training, callbacks=[_Clock(stopping)], **options)
