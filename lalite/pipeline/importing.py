@@ -41,7 +41,7 @@ def as_nodes(value: Any) -> Any:
 
 def owned(value: Any) -> Any:
     """A value that the caller can no longer change."""
-    is_container = isinstance(value, list | dict | set) or hasattr(value, "__array__")
+    is_container = isinstance(value, list | dict | set) or hasattr(type(value), "__array__")
     holds_nodes = map_nodes(value, lambda node: None) is not value
     return deepcopy(value) if is_container and not holds_nodes else value
 

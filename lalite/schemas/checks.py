@@ -40,6 +40,8 @@ PYTHON_TYPES: dict[str, Callable[[Any], bool]] = {
 
 
 def _is_array(value: Any) -> bool:
+    if isinstance(value, type):
+        return False
     sized = isinstance(value, Sequence) or (hasattr(value, "__array__") and np.ndim(value) > 0)
     return sized and not isinstance(value, str)
 
