@@ -27,6 +27,7 @@ SCORE_FUNCTIONS = (
     "mutual_info_regression",
     "r_regression",
 )
+METRIC_ENDINGS = ("_corrcoef", "_deviance", "_error", "_loss", "_score")
 SETTINGS_MODULES = ("sklearn.model_selection", "sklearn.gaussian_process.kernels")
 
 
@@ -129,6 +130,8 @@ def _harmless(path: str) -> Any:
         return getattr(builtins, name)
     if module == "sklearn.feature_selection" and name in SCORE_FUNCTIONS:
         return resolve_name(path)
+    if module == "sklearn.metrics" and name.endswith(METRIC_ENDINGS):
+        return vars(import_module(module)).get(name)
     if module == "scipy.special" and isinstance(vars(import_module(module)).get(name), np.ufunc):
         return resolve_name(path)
     if module == "numpy":

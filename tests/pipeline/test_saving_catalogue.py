@@ -4,9 +4,8 @@ import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
 
 import pytest
-from catalogue_examples import NAMES, example
-from numpy.testing import assert_allclose, assert_array_equal
-from stored_samples import loaded_answer
+from catalogue_examples import CASES, example
+from stored_samples import assert_same, loaded_answer
 
 import lalite
 
@@ -19,12 +18,8 @@ def elsewhere():
         yield process
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", CASES)
 def test_the_answer_is_the_same_in_a_new_process(name, elsewhere, tmp_path):
     case, path = example(name), tmp_path / "model.lalite"
     lalite.save(fitted := case.fitted(), path)
-    before, after = case.answer(fitted), elsewhere.submit(loaded_answer, case.X, path).result()
-    if before.dtype.kind == "f":  # where arrays lie in memory can change a sum's last digit
-        assert_allclose(after, before, rtol=1e-9, atol=1e-12)
-    else:
-        assert_array_equal(after, before)
+    assert_same(elsewhere.submit(loaded_answer, case.X, path).result(), case.answer(fitted))
