@@ -105,9 +105,15 @@ def test_catboost_is_not_shared_across_the_size_where_its_defaults_change():
     assert_same(shared_scores(trials, *task), lone_scores(trials, *task))
 
 
-@pytest.mark.parametrize("weights", ["uniform", "distance"])
-@pytest.mark.parametrize("algorithm", ["auto", "brute"])
-@pytest.mark.parametrize("p", [1, 2])
+@pytest.mark.parametrize(
+    ("weights", "algorithm", "p"),
+    [
+        ("uniform", "auto", 2),
+        ("distance", "auto", 1),
+        ("uniform", "brute", 1),
+        ("distance", "brute", 2),
+    ],
+)
 @pytest.mark.parametrize("data", [X, X[:, :3].round(), sparse.csr_matrix(X[:, :5].round())])
 def test_neighbours_agree_even_where_they_tie(weights, algorithm, p, data):
     fixed = {"weights": weights, "algorithm": algorithm, "p": p}

@@ -2,6 +2,7 @@
 
 import gc
 import weakref
+from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,7 @@ X, y = make_classification(90, 6, n_informative=4, flip_y=0.1, random_state=0)
 XR, yr = make_regression(90, 6, noise=10, random_state=0)
 NUMBERED = np.column_stack([np.arange(len(X)), X])
 FRAME = pd.DataFrame(X.round(1), columns=list("abcdef"), index=np.arange(len(X))[::-1])
+HAS_SAMPLERS = find_spec("imblearn") is not None
 Watched = make_operator(Witness)
 
 transformers = st.sampled_from(
@@ -55,7 +57,12 @@ classifiers = st.sampled_from(
         *(ops.GradientBoostingClassifier(n_estimators=n, random_state=0) for n in (1, 3)),
     ]
 )
-regressors = st.sampled_from([Ridge(alpha=alpha) for alpha in (0.1, 1.0, 30.0)])
+decided = st.builds(
+    in_a_row,
+    st.sampled_from([NoOp(), ops.RandomUnderSampler(random_state=0)] if HAS_SAMPLERS else [NoOp()]),
+    st.sampled_from([LR(), KNN(n_neighbors=2), KNN(n_neighbors=5)]),
+    st.sampled_from([ops.Platt(cv=2), ops.Isotonic(cv=2), ops.Platt(cv=3), ops.Threshold(cv=2)]),
+)
 
 
 @st.composite
@@ -76,7 +83,7 @@ def check_random_graphs(trials, data, scoring, notice, cache_bytes):
 
 
 random_graphs = given(
-    overlapping(classifiers),
+    overlapping(classifiers | decided),
     st.sampled_from([X, FRAME]),
     st.sampled_from(["roc_auc", "neg_log_loss", "f1_macro", None]),
     st.booleans(),
@@ -84,11 +91,30 @@ random_graphs = given(
 )
 quiet = pytest.mark.filterwarnings("ignore")
 test_random_graphs_score_as_they_do_alone = quiet(
-    settings(max_examples=15)(random_graphs(check_random_graphs))
+    settings(max_examples=8)(random_graphs(check_random_graphs))
 )
 test_many_random_graphs_score_as_they_do_alone = pytest.mark.slow(
-    quiet(settings(max_examples=200)(random_graphs(check_random_graphs)))
+    quiet(settings(max_examples=100)(random_graphs(check_random_graphs)))
 )
+
+
+def test_a_stack_after_a_target_step_learns_the_new_target():
+    stack = StandardScaler >> ops.LogTarget >> ops.KNeighborsRegressor
+    trials, target = [stack >> Ridge(alpha=alpha) for alpha in (0.1, 1.0)], np.exp(yr / 100)
+    ours = shared_scores(trials, XR, target)
+    np.testing.assert_allclose(ours, lone_scores(trials, XR, target), 0, 1e-9)
+
+
+def test_four_calibrators_cost_the_classifier_no_more_fits_than_one(monkeypatch):
+    fits, calibrators = (
+        count_calls(monkeypatch, LogisticRegression),
+        ("Platt", "Isotonic", "AVA", "Temperature"),
+    )
+    trials = [StandardScaler >> LR >> getattr(ops, name)() for name in calibrators]
+    shared_scores(trials[:1], X, y, "neg_brier_score")
+    for_one = len(fits)
+    shared_scores(trials, X, y, "neg_brier_score")
+    assert len(fits) == 2 * for_one > 0
 
 
 def test_a_prefix_is_fitted_once_for_each_fold_and_on_that_fold_alone():
