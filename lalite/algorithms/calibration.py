@@ -150,7 +150,7 @@ class Temperature(Calibrator):
         logits = np.ascontiguousarray(per_class(table, self.probabilities_).T)
         if self.probabilities_:
             logits = np.log(logits.clip(0, 1) + SMALLEST_PROBABILITY)
-        return logits - logits.max(axis=0)  # type: ignore[no-any-return]
+        return logits - logits.max(axis=0)
 
     def _learn(self, table: np.ndarray, labels: np.ndarray, weight: np.ndarray | None) -> None:
         from scipy.optimize import brentq
@@ -174,7 +174,7 @@ class Temperature(Calibrator):
 
     def _calibrated(self, table: np.ndarray) -> np.ndarray:
         odds = np.exp(self._logits(table) / self.temperature_)
-        return (odds / odds.sum(axis=0)).T  # type: ignore[no-any-return]
+        return (odds / odds.sum(axis=0)).T
 
 
 class AVA(Calibrator):
@@ -215,13 +215,13 @@ class AVA(Calibrator):
         others[rows, assigned] = 0
         result = others / others.sum(axis=1, keepdims=True) * (1 - corrected)[:, None]
         result[rows, assigned] = corrected
-        return result  # type: ignore[no-any-return]
+        return result
 
     def _corrected(self, values: np.ndarray, label: int) -> np.ndarray:
         mean, accuracy = self.mean_[label], self.accuracy_[label]
         observed, corrected = self.observed_size_[label], self.corrected_size_[label]
         if observed == 0:
-            return (values - mean + accuracy).clip(0, 1)  # type: ignore[no-any-return]
+            return (values - mean + accuracy).clip(0, 1)
         rank = special.betainc(mean * observed, (1 - mean) * observed, values)
         return special.betaincinv(accuracy * corrected, (1 - accuracy) * corrected, rank)
 

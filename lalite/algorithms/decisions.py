@@ -150,7 +150,7 @@ class Threshold(OnScores):
         """Scores moved so that their sign, or their highest, tells the prediction."""
         table = self._table(X)
         if self._weighs_all_classes:
-            return -table @ self.costs_  # type: ignore[no-any-return]
+            return -table @ self.costs_
         margin = self._evidence(table) - self.cutoff_
         if table.shape[1] == 1:
             return margin if self.positive_ else -margin
@@ -176,7 +176,7 @@ def sureness(table: np.ndarray, probabilities: bool) -> tuple[np.ndarray, np.nda
 def are_right(y: Any, predicted: Any) -> np.ndarray:
     """Which predictions equal the truth, where some may be of another type, such as None."""
     truth, answers = (np.asarray(each, dtype=object).reshape(-1) for each in (y, predicted))
-    return truth == answers  # type: ignore[no-any-return]
+    return truth == answers
 
 
 class Abstain(OnScores):

@@ -58,7 +58,7 @@ class FeatureCross(Columnwise):
                 "combinations.\nFix: name a few, as in FeatureCross(columns=['a', 'b'])."
             )
         keys = self._keys(frame)
-        self.combinations_ = np.sort(pd.unique(keys)) if self.n_features is None else None
+        self.combinations_ = np.sort(pd.unique(keys if self.n_features is None else keys[:0]))
         return keys
 
     def _levels(self, column: pd.Series) -> np.ndarray:
@@ -69,7 +69,7 @@ class FeatureCross(Columnwise):
         values = np.sort(values[np.isfinite(values)])
         distinct = values[np.diff(values, prepend=-np.inf) > 0]
         if len(distinct) <= self.buckets:
-            return distinct[:-1] / 2 + distinct[1:] / 2  # type: ignore[no-any-return]
+            return distinct[:-1] / 2 + distinct[1:] / 2
         edges = values[(np.arange(1, self.buckets) * len(values) - 1) // self.buckets]
         # A value on an edge goes below it, so an edge on the highest value would part nothing.
         return np.unique(np.minimum(edges, distinct[-2]))
@@ -111,7 +111,10 @@ class FeatureCross(Columnwise):
             stem = " & ".join(names)
             return np.array([f"{stem} #{i}" for i in range(self.n_features)], dtype=object)
         codes = np.unravel_index(self.combinations_.astype(np.int64), self._sizes)
-        words = [_words(*each)[c] for *each, c in zip(names, self.levels_, codes, strict=True)]
+        words = [
+            _words(name, levels)[code]
+            for name, levels, code in zip(names, self.levels_, codes, strict=True)
+        ]
         return np.array([" & ".join(each) for each in zip(*words, strict=True)], dtype=object)
 
 
@@ -121,7 +124,7 @@ def _texts(values: Any) -> np.ndarray:
 
 def _numbers(column: pd.Series) -> np.ndarray:
     try:
-        return column.to_numpy(dtype=float, na_value=np.nan)  # type: ignore[no-any-return]
+        return column.to_numpy(dtype=float, na_value=np.nan)
     except (TypeError, ValueError):
         raise DataError(
             f"The column {column.name!r} held numbers in training, but now holds other values.\n"

@@ -155,7 +155,7 @@ class OnScores(ClassifierMixin, BaseEstimator):
                 f"for {count} classes, but got {width} column(s).\n"
                 f"Fix: put the classifier before it, as in LR >> {name}."
             )
-        return table  # type: ignore[no-any-return]
+        return table
 
     def _narrowed(self, table: np.ndarray) -> np.ndarray:
         if table.shape[1] != 2:

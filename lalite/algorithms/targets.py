@@ -90,7 +90,7 @@ class BoxCoxTarget(_PositiveTarget):
         center = np.nanmean(logs, axis=0)
         self.scale_, self.largest_ = np.exp(center), np.nanmax(values, axis=0)
         if self.power is None:
-            self.lambda_ = np.apply_along_axis(_likeliest_power, 0, logs - center)[()]
+            self.lambda_: Any = np.apply_along_axis(_likeliest_power, 0, logs - center)[()]
         else:
             self.lambda_ = float(self.power)
         return self

@@ -109,7 +109,7 @@ def _nested_order(rows: np.ndarray, batch: Batch, classifies: bool, seed: int) -
         return rows
     by_class = pd.Series(rows).groupby(batch.y[rows])
     progress = by_class.cumcount() / by_class.transform("size")
-    return rows[np.argsort(progress.to_numpy(), kind="stable")]  # type: ignore[no-any-return]
+    return rows[np.argsort(progress.to_numpy(), kind="stable")]
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,7 @@ class Outcomes:
     def occurred(self) -> np.ndarray:
         """For each score, whether its class was the true one."""
         width = self.scores.shape[1]
-        return self.labels[:, None] == (np.arange(width) if width > 1 else 1)  # type: ignore[no-any-return]
+        return self.labels[:, None] == (np.arange(width) if width > 1 else 1)
 
     def claims(self) -> tuple[np.ndarray, np.ndarray]:
         """A probability for each row, and whether it came true: of many classes, the highest."""

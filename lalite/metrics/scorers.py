@@ -91,8 +91,8 @@ def get_scorer(name: str) -> Any:
 def scorer_for(scoring: Any, estimator: Any) -> Callable[..., float]:
     """The scorer for a name or a callable; for None, the estimator's own `score`."""
     if isinstance(scoring, str):
-        return get_scorer(scoring)  # type: ignore[no-any-return]
+        return get_scorer(scoring)
     try:
-        return metrics.check_scoring(estimator, scoring)  # type: ignore[no-any-return]
+        return metrics.check_scoring(estimator, scoring)
     except (TypeError, ValueError) as error:
         raise ConfigurationError(f"scoring={scoring!r} cannot be used: {error}") from None

@@ -107,7 +107,7 @@ class _Replay:
             raise AttributeError(name)
 
         def answer(rows: np.ndarray) -> np.ndarray:
-            return self.answers[rows]  # type: ignore[no-any-return]
+            return self.answers[rows]
 
         answer.__name__ = name  # scikit-learn tells the kind of answer by it
         return answer

@@ -31,8 +31,9 @@ def test_a_column_of_bold_scores_comes_near_the_truth(calibrator, link):
     scores, y = margins()
     found = calibrator().fit(link(scores), y).predict_proba(link(scores))[:, 1]
     before = abs(expit(scores) - expit(scores / 3)).mean()
-    # AVA mends each predicted class's mean, and keeps about the spread around it.
-    assert abs(found - expit(scores / 3)).mean() < before * (0.7 if calibrator is AVA else 0.2)
+    # AVA keeps about the spread, and no logistic curve of a probability is the truth here.
+    is_rough = calibrator is AVA or (calibrator is Platt and link is expit)
+    assert abs(found - expit(scores / 3)).mean() < before * (0.7 if is_rough else 0.2)
 
 
 @each_calibrator

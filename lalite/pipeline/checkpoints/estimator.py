@@ -23,8 +23,6 @@ from lalite.pipeline.run.batch import Batch
 from lalite.pipeline.run.folds import cut_folds
 from lalite.pipeline.run.out_of_fold import kind_of_estimator
 
-PROGRESS = ("estimator_", "examples_seen_", "history_")
-
 
 def _delegated(method: str) -> Any:
     """The trained estimator's method of this name, where it has one."""
@@ -65,6 +63,10 @@ class Checkpointed(BaseEstimator):
     random_state : int, default=0
         Seeds the order of the rows, and the estimator if it has no seed.
     """
+
+    estimator_: Any
+    examples_seen_: int
+    history_: list[dict[str, Any]]
 
     def __init__(
         self,
@@ -109,7 +111,8 @@ class Checkpointed(BaseEstimator):
         marks = sorted({-(-total * (n + 1) // self.checkpoints) for n in range(self.checkpoints)})
         files = self._files(examples, validation, marks)
         if (saved := latest_checkpoint(files, self)) is not None:
-            vars(self).update({name: getattr(saved, name) for name in PROGRESS})
+            self.estimator_, self.examples_seen_ = saved.estimator_, saved.examples_seen_
+            self.history_ = saved.history_
         best = self._best_so_far(files)
         done = len(self.history_)
         shown = marks[done - 1] if done else 0
@@ -138,7 +141,7 @@ class Checkpointed(BaseEstimator):
         if fresh.get_params().get("random_state", 0) is None:
             fresh.set_params(random_state=self.random_state)
         self.estimator_, self.examples_seen_ = fresh, 0
-        self.history_: list[dict[str, Any]] = []
+        self.history_ = []
         if self.start_from is not None:
             earlier = read_checkpoint(self.start_from, self)
             if type(earlier.estimator_) is not type(fresh):

@@ -118,7 +118,7 @@ class Decided(Runner):
         if len(classes) == 2 or method == MARGINS:
             # One curve does not reorder the rows, so a cut-off on it is still out of fold. Curves
             # fitted on folds would have their steps elsewhere than the one that is served.
-            return getattr(fitted, method)(evidence.X)  # type: ignore[no-any-return]
+            return getattr(fitted, method)(evidence.X)
         step = _Refit(self.step.leaf, classes=classes, probabilities=fitted.probabilities_)
         held = held_out(step, method, evidence, classes)
         return held.scores[np.argsort(held.positions)]

@@ -25,7 +25,7 @@ RUNNER_BY_ROLE = {
 @cache
 def _runner_class(spec: Spec) -> type[Step]:
     path = spec.overlay.get("runner") or f"{__package__}.{RUNNER_BY_ROLE[spec.role]}"
-    return resolve_name(path)  # type: ignore[no-any-return]
+    return resolve_name(path)
 
 
 @lru_cache(maxsize=256)

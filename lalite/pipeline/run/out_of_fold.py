@@ -178,10 +178,10 @@ def with_scores(fitted: Runner, batch: Batch) -> Batch:
 def _as_features(fitted: Runner, batch: Batch, values: np.ndarray) -> Batch:
     step, table = last_step(fitted), values.reshape(len(values), -1)
     assert isinstance(step, Step)
-    if table.shape[1] == 2 == np.size(classes_of(fitted)):  # one probability of two says it all
+    if table.shape[1] == 2 and classes_of(fitted) is not None:  # one of two says it all
         table = table[:, 1:]
     names = None if batch.columns is None else step.names_out(batch.columns)
-    is_named = np.size(names) == table.shape[1]
+    is_named = names is not None and len(names) == table.shape[1]
     return batch.holding(table, names) if is_named else step.emitted(batch, table)
 
 

@@ -86,3 +86,9 @@ def test_clusters_keep_their_numbers_between_training_and_serving():
 def test_a_step_that_cannot_answer_for_new_rows_must_be_last():
     with pytest.raises(ConfigurationError, match="no step can follow"):
         (ops.DBSCAN >> LR).fit(*trees(30))
+
+
+def test_several_targets_give_a_column_each():
+    X = trees(40)[0]
+    pipeline = GaussianNoise >> (Ridge & NoOp) >> Concat
+    assert pipeline.fit_transform(X, X[:, :2]).shape == (80, 6)
