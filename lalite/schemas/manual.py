@@ -49,6 +49,16 @@ every hyperparameter's type, default and description. The page is generated from
 A search tunes the hyperparameters listed here, unless they are bound. Any legal value may be bound
 or given a domain. A step that takes no sparse matrices is given a dense copy.
 
+## Differences from scikit-learn
+
+| Operator | Difference |
+|---|---|
+| `LogisticRegression`, `LogisticRegressionCV` | `penalty` stays, with no deprecation warning. |
+| `OneHotEncoder`, `OrdinalEncoder` | An unseen category gives zeros, or the code -1. |
+| `TargetEncoder` | `random_state` and `shuffle` stay; with either, folds are not stratified. |
+| `TargetEncoder` | A target of over 20 whole numbers, one in under 5 rows, is continuous. |
+| `PassiveAggressiveClassifier` | Built on `SGDClassifier`. For the regressor, use `SGDRegressor`. |
+
 ## Boosters
 
 LightGBM, XGBoost and CatBoost take text labels, text and date columns, and any column names. They

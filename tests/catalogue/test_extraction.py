@@ -130,21 +130,21 @@ def test_docstrings_agree_with_scikit_learns_constraints():
     assert len(at_odds) < typed / 100, at_odds
 
 
+def declared_values(cls):
+    """A value for each of the class's constraints, made by scikit-learn's own generator."""
+    for parameter, constraints in getattr(cls, "_parameter_constraints", {}).items():
+        for declared in () if constraints == "no_validation" else constraints:
+            declared = getattr(declared, "constraint", declared)
+            # For these it makes up an object that is no estimator, or no instance at all.
+            if not isinstance(declared, HasMethods | type):
+                yield parameter, generate_valid_param(make_constraint(declared))
+
+
 def test_each_kind_of_value_that_scikit_learn_declares_is_accepted():
-    refused = []
     for name, cls in all_estimators():
         checks = extract(cls).checks
-        for parameter, constraints in getattr(cls, "_parameter_constraints", {}).items():
-            for declared in (
-                constraints if parameter in checks and constraints != "no_validation" else ()
-            ):
-                constraint = make_constraint(declared)
-                # For these it makes up an object that is no estimator, or no instance at all.
-                if isinstance(getattr(declared, "constraint", declared), HasMethods | type):
-                    continue
-                value = generate_valid_param(getattr(constraint, "constraint", constraint))
-                refused += [(name, parameter, value)] * (not checks[parameter].accepts(value))
-    assert refused == []
+        for parameter, value in declared_values(cls):
+            assert parameter not in checks or checks[parameter].accepts(value), (name, parameter)
 
 
 def test_a_kernel_is_a_value_and_no_operator():
