@@ -11,7 +11,7 @@ from lalite.space.forms import Point
 
 # A model that can stop in time does better with more rows than with its last rounds.
 STRETCH = 1.2
-PREPARING_SHARE = 0.25
+PREPARING_SHARES = 0.25, 0.6
 
 
 def family_name(node: Node) -> str:
@@ -52,7 +52,7 @@ class Family:
             self.best, self.example = outcome.score, trial.point
         if outcome.status in ("ok", "timeout"):
             seconds = outcome.seconds * (1 if outcome.status == "ok" else 2)
-            preparing = outcome.payload.preparing if outcome.payload else PREPARING_SHARE * seconds
+            preparing = outcome.payload.preparing if outcome.payload else 0.0
             self._rates.append(seconds / (rows + self._extra_rows))
             self._preparing_rate = preparing / (rows + self._extra_rows)
             self.most_rows = max(self.most_rows, rows)
@@ -65,7 +65,10 @@ class Family:
         """How many rows a trial can take in this time; `is_prepared` if its front is cached."""
         if not self._rates:
             return math.inf
-        rate = median(self._rates[-3:])
+        rate, preparing = median(self._rates[-3:]), 0.0 if is_prepared else self._preparing_rate
+        share = 1.0
         if self.is_timed:
-            rate = max(rate / STRETCH, 0 if is_prepared else self._preparing_rate / PREPARING_SHARE)
-        return seconds / rate - self._extra_rows
+            # Preparing the rows may take most of the time only where it is most of the work.
+            share = min(max(preparing / rate, PREPARING_SHARES[0]), PREPARING_SHARES[1])
+            rate /= STRETCH
+        return seconds / max(rate, preparing / share) - self._extra_rows

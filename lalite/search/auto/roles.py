@@ -32,36 +32,35 @@ def roles_of(frame: pd.DataFrame) -> Roles:
     """The columns by role: their names, or their positions where they have none."""
     named = column_names(frame) is not None
     rows = np.random.default_rng(0).choice(len(frame), min(len(frame), SAMPLED_ROWS), replace=False)
-    sample = frame.take(np.sort(rows))
     roles: Roles = defaultdict(list)
-    for position, name in enumerate(frame.columns):
-        role = _role(sample.iloc[:, position], frame.iloc[:, position])
-        roles[role].append(name if named else position)
+    for position, (name, column) in enumerate(frame.items()):
+        roles[_role(column, rows)].append(name if named else position)
     return roles
 
 
-def _role(sample: pd.Series, whole: pd.Series) -> str:
-    if _is_constant(sample) and _is_constant(whole):
+def _role(column: pd.Series, rows: np.ndarray) -> str:
+    """The sampled `rows` decide, except where a few others could change the answer."""
+    if kind_of(column) == "number" or column.dtype.kind == "m":
+        return _number_role(column, rows)
+    sample = column.take(rows)
+    if _is_constant(sample) and _is_constant(column):
         return "unused"
-    if _holds_dates(whole):
+    if _holds_dates(column):
         return "date"
-    if kind_of(whole) == "number" or whole.dtype.kind == "m":
-        return _number_role(sample)
     places, labels = labels_of(sample)
-    present = np.count_nonzero(places >= 0)
     if len(labels) > FEW_CATEGORIES and _spells_numbers(labels):
-        return _number_role(sample)
-    if _is_prose(labels, present) and _is_all_text(whole):
+        return _number_role(column, rows)
+    if _is_prose(labels, np.count_nonzero(places >= 0)) and _is_all_text(column):
         return "text"
-    if len(labels) > FEW_CATEGORIES and _never_repeats(sample) and _never_repeats(whole):
-        return "unused"
     if len(labels) <= FEW_CATEGORIES:
         return "category"
-    return "name" if len(whole) >= MANY_ROWS_EACH * len(labels_of(whole)[1]) else "rare name"
+    if _never_repeats(sample) and _never_repeats(column):
+        return "unused"
+    return "name" if len(column) >= MANY_ROWS_EACH * len(labels_of(column)[1]) else "rare name"
 
 
 def _is_constant(column: pd.Series) -> bool:
-    places = pd.factorize(column)[0] if column.dtype.kind == "f" else labels_of(column)[0]
+    places = labels_of(column)[0]
     return bool(places.min() == places.max())
 
 
@@ -83,14 +82,16 @@ def _holds_dates(column: pd.Series) -> bool:
     return True
 
 
-def _number_role(sample: pd.Series) -> str:
-    values = numbers_of(sample)
-    distinct = np.unique(values[~np.isnan(values)])
+def _number_role(column: pd.Series, rows: np.ndarray) -> str:
+    values = numbers_of(column)
+    distinct = np.unique(values[rows])
+    if len(distinct) == 1 and len(np.unique(values)) == 1:
+        return "unused"
     if len(distinct) <= FEW_NUMBERS:
         return "level"
     # Distinct whole numbers may as well be prices or years: only a name marks an identifier.
-    counts_rows = len(distinct) == len(values) and not np.any(distinct % 1)
-    return "unused" if counts_rows and NAMES_A_ROW.search(str(sample.name)) else "number"
+    counts_rows = len(distinct) == len(rows) and not np.any(distinct % 1)
+    return "unused" if counts_rows and NAMES_A_ROW.search(str(column.name)) else "number"
 
 
 def _spells_numbers(labels: list[str]) -> bool:

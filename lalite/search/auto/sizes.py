@@ -16,6 +16,7 @@ FEWEST_CELLS = 15  # a row costs this much however narrow it is
 LARGE_CELLS = 1_000_000
 FIRST_CELLS = 100_000
 FEWEST_FIRST_ROWS = 300
+FIRST_ROWS_PER_CLASS = 30
 ROWS_FOR_ONE_FOLD = 5_000
 MOST_HELD_OUT = 20_000
 
@@ -26,6 +27,7 @@ class Size:
 
     rows: int
     cells: float
+    outputs: int
 
     @classmethod
     def of(cls, planned: Node, batch: Batch, classes: np.ndarray | None) -> "Size":
@@ -36,7 +38,7 @@ class Size:
         if any(leaf.spec.overlay.get("data", {}).get("form") == "text" for leaf in leaves):
             width += CELLS_IN_A_TEXT
         outputs = len(classes) if classes is not None and len(classes) > 2 else 1
-        return cls(len(batch), max(FEWEST_CELLS, width * outputs))
+        return cls(len(batch), max(FEWEST_CELLS, width * outputs), outputs)
 
     @property
     def is_large(self) -> bool:
@@ -46,7 +48,9 @@ class Size:
     @property
     def first_rows(self) -> int | None:
         """The subsample on which each family of model is tried first; None for all the rows."""
-        rows = max(FEWEST_FIRST_ROWS, int(FIRST_CELLS / self.cells))
+        rows = max(
+            FEWEST_FIRST_ROWS, FIRST_ROWS_PER_CLASS * self.outputs, int(FIRST_CELLS / self.cells)
+        )
         return rows if self.is_large and 3 * rows < self.rows else None
 
     @property

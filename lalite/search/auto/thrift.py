@@ -30,6 +30,7 @@ FADING = 1.4  # each trial in a row that adds nothing divides its family's promi
 LONGEST_SHARE = 0.35  # of the budget: the last rounds of one model give less than another model
 PROBE_SECONDS, PROBE_SHARE = 0.7, 0.04
 RACING_SHARE = 0.15
+FILLING_MISSES = 5
 PATIENCE = 30  # repeats in a row, before a family counts as used up
 MOST_RECOVERED = 12
 RECOVERY_SHARE = 0.5
@@ -83,7 +84,9 @@ class Thrift(Strategy):
         seconds = self._time_share * left
         if not all(family.started for family in living):
             seconds /= 2
-        for family in sorted(living, key=self._priority, reverse=True):
+        for place, family in enumerate(sorted(living, key=self._priority, reverse=True)):
+            if place and family.misses > FILLING_MISSES:
+                continue  # ending early is better than filling the time with what does not help
             allowed = self._seconds_for(family, seconds)
             if rows := self._rows_for(family, allowed):
                 family.repeats += 1
@@ -109,6 +112,8 @@ class Thrift(Strategy):
             return min(seconds, max(PROBE_SECONDS, PROBE_SHARE * self._budget))
         if family.is_timed and not self._first_rows:
             return min(seconds, LONGEST_SHARE * self._budget)
+        if family.is_timed and sum(each.weight for each in self._kept(family)) < 0.5:
+            return seconds / 2  # another family leads, and must get its turn
         return seconds
 
     def _rows_for(self, family: Family, seconds: float) -> int:
