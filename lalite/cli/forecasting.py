@@ -12,6 +12,7 @@ from lalite.errors import DataError, UsageError
 from lalite.pipeline.operator import Operator
 
 STEP, ONLY_SERIES = "step", " series"
+SPREADSHEET_DAYS = 25_569, 54_789  # 1970 to 2050, as a spreadsheet counts days
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,7 @@ def read_series(
         time, id = time and table.find(time, "--time"), id and table.find(id, "--id")
         if len({value, time or STEP, id or ONLY_SERIES}) < 3:
             raise UsageError("--value, --time and --id must name different columns.")
-        kinds = {value: "number"} | ({id: "key"} if id else {})
+        kinds = {value: "number"} | ({id: "group"} if id else {})
         if time:
             kinds[time] = "number" if table.kind_of(time) == "number" else "date"
         elif dated := [each for each in table.names if table.kind_of(each) == "date"]:
@@ -53,6 +54,8 @@ def read_series(
             )
     if frame[time].dtype.kind == "f" and (frame[time] % 1 == 0).all():
         frame[time] = frame[time].astype("int64")
+        if frame[time].between(*SPREADSHEET_DAYS).all():
+            note(f"{time!r} is read as step numbers. If they are dates, save them as dates.")
     if id == ONLY_SERIES and (twice := frame[time][frame[time].duplicated()]).size:
         raise DataError(
             f"{name} has several rows for the {time!r} {twice.iloc[0]}.\n"

@@ -7,6 +7,7 @@ from os.path import isfile
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 import lalite
@@ -75,7 +76,7 @@ def training_data(
         kinds = _feature_kinds(table, drop, text, target)
         if kinds[target] == "date" or table.holds_truths(target):
             kinds[target] = "string"
-        frame = table.frame(kinds | ({groups: "key"} if groups else {}))
+        frame = table.frame(kinds | ({groups: "group"} if groups else {}))
     if (gaps := frame[target].isna()).all():
         raise DataError(f"Column {target!r} of {name} is empty.\nFix: give another --target.")
     if gaps.any():
@@ -125,4 +126,7 @@ def _told(X: pd.DataFrame, kinds: dict[str, str]) -> pd.DataFrame:
         names[WORD_BY_KIND[kinds[name]]].append(name)
     told = " ".join(f"{word}: {listed(map(repr, each), most=6)}." for word, each in names.items())
     note(f"Read {len(X):,} rows. {told}")
+    for name in names["Numbers"]:
+        if np.isinf(X[name]).any():
+            note(f"{name!r} has infinite values, which most models refuse. See --missing.")
     return X

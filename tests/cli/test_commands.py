@@ -223,7 +223,7 @@ def test_forecast_continues_values_and_dates_or_steps():
 
 def test_forecast_keeps_series_apart_and_fails_if_one_does():
     words = ("forecast", "sales.csv", "--value", "units", "--time", "month", "--horizon", 1)
-    pd.concat([line(), line("7", 101)]).to_csv("sales.csv", index=False)
+    pd.concat([line()[:9], line(" 007")[9:], line("7", 101)]).to_csv("sales.csv", index=False)
     assert "--id" in refusal(*words)
     assert {r["shop"]: round(r["mean"]) for r in facts(*words, "--id", "shop")} == {
         "007": 31,

@@ -89,7 +89,10 @@ class Table:
         return bool(self._counts(name).index.str.fullmatch(numbers.TRUTH).all())
 
     def frame(self, kinds: Mapping[str, str], keep_blank: bool = False) -> pd.DataFrame:
-        """These columns, each of the given kind. A "key" stays as written."""
+        """These columns, each of the given kind.
+
+        A "key" stays as written. A "group" is trimmed text in which no word stands for a gap.
+        """
         frame = self._run(self._query(list(kinds.items()), keep_blank)).df()
         if frame.empty:
             raise self._no_rows()
@@ -134,6 +137,8 @@ class Table:
     def _cast(self, name: str, kind: str) -> str:
         if kind == "key":
             return f"{quoted(name)}::VARCHAR"
+        if kind == "group":
+            return f"nfc_normalize(trim({quoted(name)}::VARCHAR))"
         text, kind = self._text(name), "number" if kind == "code" else kind
         if kind == "string":
             return f"nfc_normalize({text})" if self._csv else text
