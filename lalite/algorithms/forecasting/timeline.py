@@ -91,7 +91,7 @@ class Timeline:
         return next((each for each in periods if 1 < each <= LONGEST_INFERRED_PERIOD), 1)
 
     def require_continued(self, length: int, given: Any, what: str) -> None:
-        """Refuse data, or an index, whose dates are not those that follow the first `length` steps."""
+        """Refuse data, or an index, whose dates do not follow the first `length` steps."""
         given = given.index if isinstance(given, pd.Series | pd.DataFrame) else given
         if self.kind == "numbers" or not isinstance(given, pd.Index):
             return

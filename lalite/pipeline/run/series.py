@@ -49,6 +49,11 @@ class ForecastStep(Step):
     def fit(self, batch: Batch) -> Step:
         from lalite.algorithms.forecasting.series import TimeSeries
 
+        if batch.origin is not None:
+            raise ConfigurationError(
+                f"A step before {self.leaf.spec.name} changes the rows, which are steps in time.\n"
+                "Fix: leave that step out; NaN in the series marks a value to ignore."
+            )
         estimator = build(self.leaf)
         X = batch.X if estimator.uses_regressors else None
         series = TimeSeries.of(X, batch.y, batch.index, None if X is None else batch.columns)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from lalite.errors import DataError
 from lalite.pipeline.run.batch import Batch, Lineage
 from lalite.pipeline.run.runner import Runner
-from lalite.pipeline.run.sharing import derived
+from lalite.pipeline.run.sharing import derived, shared_fit
 from lalite.pipeline.run.step import Step, build
 from lalite.pipeline.run.wrappers import WrapsAfter
 
@@ -53,11 +53,11 @@ class Retargeted(Runner):
         yield from self.inner.parts()
 
     def fit(self, batch: Batch) -> Runner:
-        step = self.step.fit(batch)
+        step = cast(Step, shared_fit(self.step, batch))
         return Retargeted(step, self.inner.fit(_retargeted(step, batch)))
 
     def fit_transform(self, batch: Batch) -> tuple[Runner, Batch]:
-        step = self.step.fit(batch)
+        step = cast(Step, shared_fit(self.step, batch))
         inner, output = self.inner.fit_transform(_retargeted(step, batch))
         return Retargeted(step, inner), output.changed(y=batch.y)
 
