@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.feature_selection import chi2, f_regression
+from sklearn.feature_selection import chi2, f_classif, f_regression
 
 from lalite import ops
 from lalite.algorithms.raw_columns import coded
@@ -20,6 +20,7 @@ MOST_LISTED = 12  # more columns than this are named by what they leave out, if 
 MOST_NAMES = 5000
 MOST_WORDS = 30_000
 MOST_TOPICS = 32
+SCREENED = 300
 MOST_SPLINED_COLUMNS = 100
 MOST_SPLINED_CELLS = 5_000_000
 MOST_ENCODED_CLASSES = 20
@@ -50,7 +51,7 @@ class Features:
         codes, means, crossed = ops.CategoryCodes(), self._means(), self._crossed_means
         rare = [] if crossed is None else [(ops.NoOp() & crossed) >> ops.Concat()]
         return _joined(
-            self._branch(["number", "level"], ops.AsNumbers()),
+            self._branch(["number", "level"], ops.AsNumbers(), *self._screen()),
             self._branch(["date"], ops.DateParts(parts=DATE_PARTS)),
             self._branch(["category"], means | self._one_hot()),
             self._branch(["name"], (means & codes) >> ops.Concat()),
@@ -90,6 +91,13 @@ class Features:
         if len(kept) > max(MOST_LISTED, len(dropped)):
             return make_pipeline(ops.Project(drop_columns=dropped), *steps)
         return make_pipeline(ops.Project(columns=kept), *steps)
+
+    def _screen(self) -> list[Operator]:
+        """Among more columns than rows, trees are slow and find mostly chance."""
+        if len(self.roles["number"] + self.roles["level"]) <= max(2 * SCREENED, len(self.y)):
+            return []
+        test = f_classif if self.classifies else f_regression
+        return [ops.SoftScaler(), ops.SelectKBest(k=SCREENED, score_func=test)]
 
     def _curves(self) -> list[Operator]:
         columns = len(self.roles["number"])

@@ -164,6 +164,7 @@ AWKWARD = {
     "sparse": lambda: (sparse.csr_matrix(NUMBERS), LABELS == 1),
     "objects": lambda: (labelled_table(60)[0].to_numpy(), labelled_table(60)[1]),
     "one text": lambda: (labelled_table(60)[0].review, labelled_table(60)[1]),
+    "wide": lambda: make_classification(30, 700, random_state=0),
     "rare classes": lambda: (NUMBERS, np.r_[[7, 8, 8], LABELS[3:]]),
     "one positive": lambda: (NUMBERS, np.arange(150) == 0),
     "six rows": lambda: (labelled_table(6)[0], list("ababab")),
