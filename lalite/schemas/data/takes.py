@@ -65,7 +65,7 @@ def problem(step: str, notes: Json, data: DataType) -> str | None:
     """The first reason why a step with these notes cannot be fitted on the data, with its fix."""
     found = chain(
         _of_features(step, notes, data),
-        _of_target(step, notes.get("target"), data.target),
+        _of_target(step, notes, data.target),
         _of_last_step(step, notes, data) if notes.get("isLast") else (),
     )
     return next(found, None)
@@ -174,8 +174,8 @@ def _which(marked: list[bool], runs: tuple[Columns, ...]) -> str:
     return f"{listed(found)} hold{'s' * (len(found) == 1)}" if found else ""
 
 
-def _of_target(step: str, need: str | None, target: Target) -> Iterator[str]:
-    if need is None:
+def _of_target(step: str, notes: Json, target: Target) -> Iterator[str]:
+    if (need := notes.get("target")) is None:
         return
     if target.gaps:
         yield f"{step} needs a target in every row, but y has NaN or None.\nFix: drop those rows."
@@ -188,7 +188,7 @@ def _of_target(step: str, need: str | None, target: Target) -> Iterator[str]:
         elif need == "binary" and (target.classes or 0) > 2:
             yield (
                 f"Only binary classification is supported by {step}, but y has {target.classes} "
-                "classes.\nFix: use another configuration, or wrap it in OneVsRestClassifier."
+                f"classes.\nFix: {notes.get('binaryFix', 'wrap it in OneVsRestClassifier')}."
             )
     elif target.is_text:
         yield f"{step} needs numbers as its target, but y holds text.\nFix: use a classifier."
