@@ -117,7 +117,8 @@ class FoldModels(Evaluator):
 
     def _adds_nothing(self, opinions: list[np.ndarray], orders: Orders) -> bool:
         """Race the rival against itself with this trial mixed in."""
-        mixed, alone = [], []
+        mixed: list[tuple[float, np.ndarray]] = []
+        alone: list[tuple[float, np.ndarray]] = []
         for (_, rows), ours, theirs in zip(self.task.folds, opinions, orders.rival, strict=False):
             referee = Referee(self.task, rows, orders.classes)
             groups = take_rows(self.task.batch.groups, rows)

@@ -50,7 +50,7 @@ def _role(column: pd.Series, rows: np.ndarray) -> str:
     places, labels = labels_of(sample)
     if len(labels) > FEW_CATEGORIES and _spells_numbers(labels):
         return _number_role(column, rows)
-    if _is_prose(labels, np.count_nonzero(places >= 0)) and _is_all_text(column):
+    if _is_prose(labels, int(np.sum(places >= 0))) and _is_all_text(column):
         return "text"
     if len(labels) <= FEW_CATEGORIES:
         return "category"
