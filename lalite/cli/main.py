@@ -130,6 +130,7 @@ def predict(
 
 @command(
     "lalite forecast sales.csv --value units --time month --horizon 12",
+    'lalite forecast sales.csv --value units --horizon 12 --pipeline "AutoARIMA(period=12)"',
     "lalite forecast shops.csv --value units --time day --id shop --horizon 14 -o next.csv",
 )
 def forecast(

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
-from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -35,7 +34,8 @@ SEARCH_BY_OPTIMIZER = {
 }
 FEWEST_ROWS = 10
 SHOWN_TRIALS = 5
-LONGEST_CELL = 300
+LONGEST_CELL = 170
+MOST_CODE_LINES = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,7 +164,9 @@ def tune(run: Run, output: Path | None, **budget: Any) -> Answer:
     }
     written = f"Wrote {', '.join(path.name for path in paths.values())} to {output}"
     table = _as_table(best, len(search.trials_))
-    return Answer(facts, [table, winner.pretty_print(), "", verdict, written])
+    return Answer(
+        facts, [table, _first_lines(winner.pretty_print(), paths["code"]), "", verdict, written]
+    )
 
 
 def _as_table(best: pd.DataFrame, trials: int) -> Table:
@@ -172,5 +174,20 @@ def _as_table(best: pd.DataFrame, trials: int) -> Table:
     title = f"The best of {trials} trial(s), by cross-validation"
     table = Table(*short, Column("pipeline", overflow="fold"), title=title, box=box.SIMPLE_HEAD)
     for *facts, pipeline in leaderboard_rows(best):
-        table.add_row(*facts, shorten(pipeline, LONGEST_CELL, placeholder=" ..."))
+        table.add_row(*facts, _last_steps(pipeline))
     return table
+
+
+def _last_steps(pipeline: str) -> str:
+    """Trials differ most in their model, so a long pipeline loses its first steps."""
+    steps = pipeline.split(" >> ")
+    while len(steps) > 1 and len(" >> ".join(steps)) > LONGEST_CELL:
+        del steps[0]
+    kept = " >> ".join(steps)
+    return kept if kept == pipeline else f"... >> {kept}"
+
+
+def _first_lines(code: str, path: Path) -> str:
+    lines = code.splitlines()
+    rest = f"    # ... and {len(lines) - MOST_CODE_LINES} more lines, in {path}"
+    return code if len(lines) <= MOST_CODE_LINES else "\n".join([*lines[:MOST_CODE_LINES], rest])

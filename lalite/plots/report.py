@@ -21,7 +21,7 @@ from lalite.pipeline.operator import Operator
 from lalite.pipeline.storage.atomic import whole_file
 from lalite.plots.search import plot_convergence
 
-LONGEST_LEADERBOARD = 25
+LONGEST_LEADERBOARD = 15
 SCORED = ("ok", "pruned")
 # Options that say where and how visibly a search runs, not what it finds.
 NOT_REPRODUCED = ("estimator", "journal", "client", "progress", "warm_start")
