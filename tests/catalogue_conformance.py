@@ -37,8 +37,12 @@ NEVER_NEGATIVE = {
     "random_strength",
     "scale_pos_weight",
 }
-# A degree of 20 would fill the memory. The texts are legal for some estimator, or as letters.
-UNJUDGED = [("degree", 20), ("importance_getter", "bogus"), ("vocabulary", "bogus")]
+UNJUDGED = [
+    ("degree", 20),  # would fill the memory
+    ("importance_getter", "bogus"),  # legal for an estimator with that attribute
+    ("vocabulary", "bogus"),  # read as a list of letters
+    ("booster", "gblinear"),  # ignores the trees' values, however far out of range
+]
 
 
 class Verdict(NamedTuple):
@@ -159,18 +163,20 @@ def judge(case, values):
     """Whether the library fits with these values, and whether lalite would have let it."""
     title, refusal = f"{case.operator.node.spec.name} {values}", None
     error = failure(_fit_library, case, values)
+    fits = [_fit_library]
     try:
         pipeline = case.with_values(**values).pipeline.freeze_trainable()
         pipeline.validate_schema(case.X, case.y)
         # Where lalite translates a value that the library would refuse, its own fit is the judge.
-        error = error and failure(lambda: case.answer(case.fitted(pipeline)))
+        fits.append(lambda data, _: data.answer(data.fitted(pipeline)))
+        error = error and failure(fits[-1], case, values)
     except DataError as about_this_data:
         return Verdict(title, error, about_this_data.message)
     except ConfigurationError as about_any_data:
         refusal = about_any_data.message
     is_settled = not error or error.startswith("InvalidParameterError")
     others = () if is_settled else _other_data(case)
-    elsewhere = any(not failure(_fit_library, other, values) for other in others)
+    elsewhere = any(not failure(fit, other, values) for other in others for fit in fits)
     return Verdict(title, error, refusal, elsewhere)
 
 
@@ -187,7 +193,7 @@ def _other_data(case):
         yield replace(case, X=np.ones_like(X))
         yield replace(case, y=labels(3))
         yield replace(case, y=(np.arange(ROWS) % 6 == 0).astype(int))
-        yield replace(case, y=np.where(labels(), -1, 20))
+        yield replace(case, y=np.resize([-2, -1, 3, 20], ROWS))
 
 
 def _fit_library(case, values):

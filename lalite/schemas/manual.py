@@ -38,6 +38,13 @@ TARGETS = {
     "nonnegative": "numbers >= 0",
     "positive": "numbers > 0",
 }
+GIVEN = {
+    ("sparse", True): "a sparse matrix",
+    ("negative", True): "values of either sign",
+    ("negative", False): "no negative values",
+    ("gaps", True): "some missing values",
+    ("gaps", False): "no missing values",
+}
 WIDTHS = {"categories": "a column for each category", "same": "as many columns"}
 PREFACE = """\
 # Operators
@@ -172,7 +179,7 @@ def _data_clauses(notes: Json) -> Iterator[str]:
     if "probabilities" in notes:
         yield f"gives {'' if notes['probabilities'] else 'no '}probabilities"
     if given := list(_given(notes.get("gives", {}))):
-        yield f"gives {', '.join(given)}"
+        yield f"gives {listed(given)}"
 
 
 def _given(gives: Json) -> Iterator[str]:
@@ -181,9 +188,7 @@ def _given(gives: Json) -> Iterator[str]:
             yield f"{name} columns"
         case str() | int() as width:
             yield WIDTHS.get(str(width), f"{width} columns")
-    for key, words in FEATURES.items():
-        if isinstance(gives.get(key), bool) and (gives[key] or key != "sparse"):
-            yield words if gives[key] else f"no {words}"
+    yield from (words for (key, value), words in GIVEN.items() if gives.get(key) is value)
     if gives.get("rows") == "unknown":
         yield "another number of rows"
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.utils import Tags, check_random_state, column_or_1d
+from sklearn.utils import Tags, column_or_1d
 from sklearn.utils._openmp_helpers import _openmp_effective_n_threads
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -65,7 +65,7 @@ class Booster(BaseEstimator):
         return {name: v for name, v in vars(self).items() if "_" not in (name[0], name[-1])}
 
     def set_params(self, **params: Any) -> Self:
-        vars(self).update(params)
+        self.__dict__.update(params)
         return self
 
     def fit(
@@ -89,7 +89,7 @@ class Booster(BaseEstimator):
         if not any(params.get(name, 0) > 0 for name in STOPPING_ROUNDS):
             params.pop("early_stopping_rounds", None)
         elif X_val is None:
-            training, held_out = self._split(training)
+            training, held_out = self._split(training, params.get("random_state"))
         else:
             held_out = self._rows(self._table(X_val), y_val, sample_weight_val)
             held_out = held_out.at(np.flatnonzero(self._strata(held_out.y) >= 0))
@@ -157,10 +157,9 @@ class Booster(BaseEstimator):
             )
         return names.index(columns) if isinstance(columns, str) else columns
 
-    def _split(self, rows: Rows) -> tuple[Rows, Rows]:
+    def _split(self, rows: Rows, seed: int | None) -> tuple[Rows, Rows]:
         """Every tenth row of each class is held out, so none is missing from training."""
-        seed = self.get_params()["random_state"]
-        order = check_random_state(seed).permutation(len(rows.y))
+        order = np.random.default_rng(seed and abs(seed)).permutation(len(rows.y))
         strata = pd.Series(self._strata(rows.y)[order])
         is_held = (strata.groupby(strata).cumcount().to_numpy() + 1) % HELD_OUT_EVERY == 0
         held_out = rows.at(np.sort(order[is_held])) if is_held.any() else rows
@@ -192,12 +191,12 @@ class BoostedClassifier(ClassifierMixin, Booster):
         """Each row's probability of each of `classes_`."""
         # With one class the libraries still give two columns, and some round to single precision.
         shares = self._respond("predict_proba", X)[:, : len(self.classes_)]
-        return shares / shares.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
+        return shares / shares.sum(axis=1, keepdims=True)
 
     def predict(self, X: Any) -> np.ndarray:
         """Each row's likeliest label."""
         likeliest = self._respond("predict_proba", X)[:, : len(self.classes_)].argmax(axis=1)
-        return self.classes_[likeliest]  # type: ignore[no-any-return]
+        return self.classes_[likeliest]
 
     def _target(self, y: Any, fitting: bool = False) -> np.ndarray:
         y = column_or_1d(y, warn=True)
@@ -206,7 +205,7 @@ class BoostedClassifier(ClassifierMixin, Booster):
                 raise DataError("y has missing labels (NaN).\nFix: drop those rows.")
             self.classes_ = np.sort(pd.unique(y))
             check_classification_targets(self.classes_[:20])
-        return pd.Index(self.classes_).get_indexer(y)  # type: ignore[no-any-return]
+        return pd.Index(self.classes_).get_indexer(y)
 
     def _strata(self, y: np.ndarray) -> np.ndarray:
         return y
@@ -229,7 +228,7 @@ class BoostedRegressor(RegressorMixin, Booster):
         y = np.asarray(y, dtype=float)
         if not np.isfinite(y).all():
             raise DataError("y has missing or infinite values (NaN, inf).\nFix: drop those rows.")
-        return y.ravel() if y.shape[1:] == (1,) else y  # type: ignore[no-any-return]
+        return y.ravel() if y.shape[1:] == (1,) else y
 
 
 def usable_threads() -> int:

@@ -52,4 +52,4 @@ def _numbers(column: pd.Series) -> np.ndarray:
         if isinstance(column.dtype, pd.PeriodDtype):
             column = column.dt.start_time
         column = (pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
-    return column.to_numpy(dtype=float, na_value=np.nan)  # type: ignore[no-any-return]
+    return column.to_numpy(dtype=float, na_value=np.nan)
