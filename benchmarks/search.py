@@ -55,9 +55,8 @@ def workers(size):
     for n_jobs in (1, 2):
         search = lalite.Hyperopt(planned, max_evals=trials, racing=False, n_jobs=n_jobs)
         seconds[n_jobs] = median_seconds(partial(search.fit, *load_iris(return_X_y=True)), 1)
-        print_row(
-            f"n_jobs={n_jobs}", f"{seconds[n_jobs]:.1f}", f"{seconds[1] / seconds[n_jobs]:.2f}x"
-        )
+        speed_up = seconds[1] / seconds[n_jobs]
+        print_row(f"n_jobs={n_jobs}", f"{seconds[n_jobs]:.1f}", f"{speed_up:.2f}x")
 
 
 class NoWork(Evaluator):
@@ -170,9 +169,8 @@ def best_score(rows, trials, job):
 
 
 def strategies(size):
-    rows, trials, seeds = {"tiny": (200, 25, 1), "usual": (600, 100, 2), "full": (3000, 100, 5)}[
-        size
-    ]
+    sizes = {"tiny": (200, 25, 1), "usual": (600, 100, 3), "full": (3000, 100, 5)}
+    rows, trials, seeds = sizes[size]
     names = tables()[:1] if size == "tiny" else tables()
     jobs = pd.MultiIndex.from_product([names, STRATEGIES, range(seeds)])
     done = map_over(partial(best_score, rows, trials), jobs, n_jobs=-1)

@@ -9,8 +9,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from joblib import parallel_config
-
 from lalite.errors import needs_extra
 from lalite.pipeline.search_space import SearchSpace
 from lalite.search.base import Search
@@ -24,19 +22,18 @@ from lalite.space.draw import locate
 from lalite.space.forms import Point, Space
 
 STARTUP_TRIALS = 10
-RETRAIN_AFTER = 4  # proposals from one fit of the forest
+RETRAIN_AFTER = 3  # proposals from one fit of the forest
 CHALLENGERS, LOCAL_SEARCHES = 500, 3  # SMAC's defaults spend longer on a proposal than on a trial
 
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    """SMAC would start a process on every core for its ten small trees, and would log warnings
-    about a space that is nearly used up, which the loop handles."""
+    """SMAC logs warnings about a space that is nearly used up, which the loop handles."""
     logger = logging.getLogger("smac")
     level = logger.level
     logger.setLevel(logging.CRITICAL)
     try:
-        with listening(), parallel_config(backend="sequential"):
+        with listening():
             yield
     finally:
         logger.setLevel(level)
@@ -73,6 +70,18 @@ class Forest(Chance):
             )
             return facade(
                 scenario,
+                # The facade's own forest, but with no cap on leaves, for which each tree would
+                # allocate room, and with no worker processes of its own.
+                model=self._library.model.random_forest.RandomForest(
+                    self._configspace,
+                    log_y=True,
+                    ratio_features=1.0,
+                    min_samples_split=2,
+                    min_samples_leaf=1,
+                    max_leaf_nodes=None,
+                    n_jobs=1,
+                    seed=seed,
+                ),
                 initial_design=facade.get_initial_design(scenario, n_configs=0),
                 acquisition_maximizer=facade.get_acquisition_maximizer(
                     scenario, challengers=CHALLENGERS, local_search_iterations=LOCAL_SEARCHES
