@@ -42,7 +42,7 @@ def offered(method: str) -> Callable[[Any], Any]:
             return True
         raise AttributeError(f"The last step of {shortened(operator)} has no {method}.")
 
-    return available_if(check)  # type: ignore[no-any-return]
+    return available_if(check)
 
 
 class Estimator(Forecasting, BaseEstimator):
@@ -58,7 +58,7 @@ class Estimator(Forecasting, BaseEstimator):
     def of(cls, node: Node, model: Model | None = None) -> Self:
         """The operator for a tree, trained if a fit is given."""
         operator = cls()
-        vars(operator).update(_node=node)
+        operator.__dict__["_node"] = node
         if model:
             operator._model = model
         return operator
@@ -132,7 +132,7 @@ class Estimator(Forecasting, BaseEstimator):
         if params:
             values = {path: self.as_nodes(value) for path, value in params.items()}
             self._node = set_paths(rooted(self._node), values)
-            vars(self).pop("_model", None)
+            self.__dict__.pop("_model", None)
         return self
 
     def set_output(self, *, transform: str | None = None) -> Self:

@@ -66,7 +66,7 @@ def forecast_many(
         _stacked(good, time, level).set_axis(np.flatnonzero(is_good)).reindex(range(len(owners)))
     )
     table.insert(0, id, ids[owners])
-    return table.assign(error=pd.Series(map(failed.get, owners), dtype="string"))
+    return table.assign(error=pd.Series(map(failed.get, owners.tolist()), dtype="string"))
 
 
 def _require_forecaster(op: Any) -> None:

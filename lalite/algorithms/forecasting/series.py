@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lalite.algorithms.forecasting.timeline import Timeline, shown, with_dates_parsed
+from lalite.algorithms.forecasting.timeline import Timeline, is_dated, shown, with_dates_parsed
 from lalite.algorithms.tables import as_table, column_kinds, column_names, dense, kind_of
 from lalite.errors import DataError, listed
 
@@ -55,7 +55,7 @@ class TimeSeries:
         if isinstance(X, pd.DataFrame) and set(self.names) <= set(X.columns):
             X = X[list(self.names)]
         regressors = read_regressors(X, steps)
-        is_misnamed = column_names(X) is not None and tuple(column_names(X)) != self.names
+        is_misnamed = (given := column_names(X)) is not None and tuple(given) != self.names
         if regressors.shape[1] != len(self.names) or (is_misnamed and self.names[0] != "x0"):
             raise DataError(
                 f"X must have the {len(self.names)} regressor(s) of the fit: "
@@ -85,7 +85,7 @@ def unpacked(X: Any, y: Any) -> tuple[Any, Any, pd.Index | None]:
     X, y = (None, X) if y is None else (X, y)
     indexes = [each.index for each in (y, X) if isinstance(each, pd.Series | pd.DataFrame)]
     indexes = list(map(with_dates_parsed, indexes))
-    dated = [each for each in indexes if isinstance(each, pd.DatetimeIndex | pd.PeriodIndex)]
+    dated = list(filter(is_dated, indexes))
     if len(dated) == 2 and len(X) == len(y) and len(wrong := np.flatnonzero(dated[0] != dated[1])):
         raise DataError(
             f"X and y have different dates: row {wrong[0]} is at {shown(dated[1][wrong[0]])} in X "

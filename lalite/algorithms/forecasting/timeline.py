@@ -92,11 +92,7 @@ class Timeline:
 
     def require_continued(self, length: int, given: Any, what: str) -> None:
         """Refuse data, or an index, whose dates do not follow the first `length` steps."""
-        given = given.index if isinstance(given, pd.Series | pd.DataFrame) else given
-        if self.kind == "numbers" or not isinstance(given, pd.Index):
-            return
-        dates = with_dates_parsed(given)
-        if not isinstance(dates, pd.DatetimeIndex | pd.PeriodIndex):
+        if self.kind == "numbers" or (dates := dates_of(given)) is None:
             return
         expected = self.index(length, len(dates))
         if isinstance(expected, pd.PeriodIndex) and isinstance(dates, pd.DatetimeIndex):
@@ -108,6 +104,23 @@ class Timeline:
                 "Fix: give the steps that follow the series, in order; update(new_values) moves "
                 "the series on."
             )
+
+
+def dates_of(data: Any) -> pd.Index | None:
+    """The dates that label the data's rows, or that are all it holds; None if there are none."""
+    labels = data.index if isinstance(data, pd.Series | pd.DataFrame) else data
+    candidates = [labels] if isinstance(labels, pd.Index) else []
+    if getattr(data, "ndim", 0) == 1 or getattr(data, "shape", ())[1:] == (1,):
+        column = data.iloc[:, 0] if isinstance(data, pd.DataFrame) else data
+        if isinstance(column, np.ndarray | pd.Series) and column.dtype.kind in "MO":
+            candidates.append(pd.Index(column if column.ndim == 1 else column[:, 0]))
+    parsed = map(with_dates_parsed, candidates)
+    return next((each for each in parsed if is_dated(each)), None)
+
+
+def is_dated(index: pd.Index) -> bool:
+    """Whether an index holds dates or periods."""
+    return isinstance(index, pd.DatetimeIndex | pd.PeriodIndex)
 
 
 def with_dates_parsed(index: pd.Index) -> pd.Index:

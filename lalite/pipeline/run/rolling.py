@@ -33,7 +33,7 @@ def rolling_folds(cv: Any, batch: Batch, horizon: Any) -> list[Fold]:
     )
 
 
-def _latest_folds(count: int | None, length: int, period: int, horizon: Any) -> list[Fold]:
+def _latest_folds(count: Any, length: int, period: int, horizon: Any) -> list[Fold]:
     """Unless more folds are asked for, the first still trains on half of the series."""
     is_whole = isinstance(horizon, int | np.integer) and not isinstance(horizon, bool)
     if horizon is not None and not (is_whole and horizon >= 1):

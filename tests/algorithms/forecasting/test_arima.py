@@ -51,7 +51,7 @@ def test_fit_matches_r(fit):
 def test_auto_arima_finds_the_orders_of_r(fit):
     model = AutoARIMA(period=fit["period"]).fit(series_of(fit))
     assert [*model.order_, *model.seasonal_order_] == fit["order"] + fit["seasonal_order"]
-    assert list(model.coef_.index) == list(fit["coef"])
+    assert model.coef_.to_dict() == pytest.approx(fit["coef"], rel=0.003, abs=0.003)
     np.testing.assert_allclose(model.forecast(3)["mean"], fit["forecast"], rtol=0.003)
 
 

@@ -93,7 +93,9 @@ def test_bad_dates_are_named(y, cause):
 def test_new_dates_must_continue_the_series():
     model = Naive().fit(YEAR[:8])
     assert model.predict(pd.DataFrame(index=YEAR.index[8:])).tolist() == [7] * 4
-    with pytest.raises(DataError, match="row 0 is at 2024-10-01, where 2024-09-01 comes next"):
-        model.predict(pd.DataFrame(index=YEAR.index[9:]))
+    late = YEAR.index[9:]
+    for X in (pd.DataFrame(index=late), late, pd.DataFrame({"month": late})):
+        with pytest.raises(DataError, match="row 0 is at 2024-10-01, where 2024-09-01 comes next"):
+            model.predict(X)
     with pytest.raises(DataError, match="dates of the new values do not continue"):
         model.update(YEAR[7:])

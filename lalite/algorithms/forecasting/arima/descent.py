@@ -11,6 +11,8 @@ from lalite.algorithms.forecasting.arima.factors import Orders, factors_at, whit
 from lalite.algorithms.forecasting.arima.likelihood import Likelihood
 
 NUDGE = 1e-6
+# The gain in deviance that a reported fit leaves untaken, and one that is only being compared.
+FINE, COARSE = 1e-4, 1e-3
 MOST_STEPS = 200
 LONGEST_STEP = 1.0
 # Damping is in units of a coefficient's curvature at white noise.
@@ -123,6 +125,14 @@ class Descent:
         else:
             self._damping = max(self._damping * 5, FIRST_DAMPING)
         self._plan()
+
+    def finish(self, tolerance: float) -> None:
+        """Go on alone from a finished descent, to a finer tolerance."""
+        if self.orders.terms and self.promise > tolerance:
+            self._tolerance = tolerance
+            self._plan()
+            while not self.done:
+                advance([self])
 
     def _plan(self) -> None:
         damping = self._damping * self.likelihood.count

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lalite.algorithms.forecasting.arima.descent import Descent, advance, first_step
+from lalite.algorithms.forecasting.arima.descent import FINE, Descent, advance, first_step
 from lalite.algorithms.forecasting.arima.factors import Orders
 from lalite.algorithms.forecasting.arima.likelihood import Likelihood
 
-TOLERANCE = 1e-4
 # A descent is dropped once it would trail the best by SLACK even with this many times its promise.
 OPTIMISM, SLACK = 5.0, 10.0
 # The partial autocorrelations of roots near the unit circle: real ones, then complex pairs.
@@ -18,7 +17,7 @@ CANCELLING = ((0.9,), (-0.9,), (0.6, 0.8), (-0.6, 0.8))
 def most_likely(likelihood: Likelihood, orders: Orders) -> Descent:
     """The best of the descents from each start."""
     starts = _starts(likelihood, orders)
-    running = descents = [Descent(likelihood, orders, orders.width, TOLERANCE, s) for s in starts]
+    running = descents = [Descent(likelihood, orders, orders.width, FINE, s) for s in starts]
     while running:
         advance(running)
         best = min(descents, key=lambda descent: descent.deviance)

@@ -4,14 +4,13 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from lalite.algorithms.forecasting.arima.descent import Descent, advance, first_step
+from lalite.algorithms.forecasting.arima.descent import COARSE, FINE, Descent, advance, first_step
 from lalite.algorithms.forecasting.arima.factors import Orders, has_roots_beyond
 from lalite.algorithms.forecasting.arima.likelihood import Likelihood
 
 MOVES = ((-1, 0), (0, -1), (1, 0), (0, 1), (-1, -1), (-1, 1), (1, -1), (1, 1))
 # A model with a root nearer to the unit circle than this forecasts erratically.
 NEAREST_ROOT = 1.01
-TOLERANCE = 1e-3
 # A candidate is dropped once it would lose even with this many times the gain that its next step
 # promises, and some slack. Where roots may cancel, a long ridge can hide more gain.
 OPTIMISM, SLACK, MIXED_SLACK = 3.0, 1.0, 3.0
@@ -79,7 +78,7 @@ class Stepwise:
         constant = self._limits.constant
         usual = (1, 1, 0, 0) if is_short else (2, 2, 1, 1)
         starts = [(1, 0, 1, 0), (0, 1, 0, 1), usual]
-        first = [Orders(*map(min, orders, self._limits), constant) for orders in starts]
+        first = [Orders._make([*map(min, orders, self._limits), constant]) for orders in starts]
         plain = self._candidate(self._best, None).descent
         if self._candidates[self._best].is_out or self._likelihood.is_exact:
             advance([plain])
@@ -92,6 +91,7 @@ class Stepwise:
         while True:
             best = self._candidates[self._best].descent
             if not self._improve([self._candidate(each, best) for each in self._around(centre)]):
+                best.finish(FINE)
                 return best
             centre = self._best
 
@@ -123,7 +123,7 @@ class Stepwise:
             elif orders[2:4] == neighbour.orders[2:4]:
                 start[ours:], fresh = neighbour.position[theirs:], Orders(*orders[:2])
         penalty = aicc_penalty(orders.terms + orders.constant + self._regressors, likelihood.count)
-        descent = Descent(likelihood, orders, self._limits.width, TOLERANCE, start)
+        descent = Descent(likelihood, orders, self._limits.width, COARSE, start)
         slack = MIXED_SLACK if fresh.is_mixed else SLACK
         self._candidates[orders] = Candidate(descent, penalty, slack, penalty == math.inf)
         return self._candidates[orders]
