@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags, column_or_1d
 from sklearn.utils._param_validation import Interval, StrOptions
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from lalite.algorithms.columnwise import Columnwise
 from lalite.algorithms.tables import dense
@@ -142,15 +142,16 @@ class CategoryMeans(OneToOneFeatureMixin, Columnwise):
         self.target_type = target_type
         self.smooth = smooth
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Find each category's mean; None stands for a gap."""
         frame, y = self._frame(X, reset=True), column_or_1d(y)
         targets = _indicators(coded(y)[1]) if self.target_type == "classes" else y[:, None]
-        overall = np.asarray(targets.mean(axis=0), dtype=float)
+        weights = _check_sample_weight(sample_weight, y)
+        overall = np.asarray(weights @ targets / weights.sum(), dtype=float)
         self.categories_, self.means_ = [], []
         for _, column in frame.items():
             places, labels = labels_of(column)
-            members = _indicators(places + 1).T
+            members = _indicators(places + 1).T * weights
             counts = members.sum(axis=1)[:, None]
             means = (dense(members @ targets) - counts * overall) / (counts + self.smooth)
             direction = np.linalg.eigh(means.T @ (counts * means))[1][:, -1]

@@ -41,6 +41,12 @@ def test_means_are_smoothed_toward_the_overall_mean():
     assert_allclose(means.transform(column("a", "b", "new", None)).ravel(), [-1, 4 / 3, 0, 0])
 
 
+def test_a_weight_counts_as_repeated_rows():
+    weighted = CategoryMeans().fit(column(*"abbc"), [0, 1, 0, 1], sample_weight=[2, 1, 0, 1])
+    repeated = CategoryMeans().fit(column(*"aabc"), [0, 0, 1, 1])
+    assert_allclose(weighted.transform(column(*"abc")), repeated.transform(column(*"abc")))
+
+
 def test_means_put_a_mixed_category_between_pure_ones():
     X, y = column(*"aabbcc"), ["x", "x", "z", "z", "x", "z"]
     a, b, c = CategoryMeans().fit(X, y).transform(column(*"abc")).ravel()

@@ -47,10 +47,14 @@ def result(run: Run, best: Trial) -> tuple[Operator, float]:
         STEPS if library.mixes else 1,
         max(LEAST_SECONDS, run.clock.left()),
     )
+    if np.isnan(score):
+        score = candidates[0].trial.outcome.score
     if library.mixes:
         return _ensemble(run, strategy, weights), score
     chosen = next((each for each in candidates if each.trial.number == best.number), candidates[0])
-    return _single(run, chosen), score if can_average(best.node) else chosen.trial.outcome.score
+    node = chosen.trial.node
+    model = chosen.models[0] if strategy.keeps_fold_model else _refitted(run, chosen)
+    return Operator.of(node, model), score if can_average(node) else chosen.trial.outcome.score
 
 
 def _recover(run: Run, strategy: Thrift) -> None:
@@ -58,7 +62,8 @@ def _recover(run: Run, strategy: Thrift) -> None:
     library = strategy.library
     for trial in strategy.worth_recovering():
         seconds = run.clock.left() - library.selection_seconds
-        if library.candidates and trial.outcome.seconds > seconds:
+        is_behind = any(c.trial.outcome.score >= trial.outcome.score for c in library.candidates)
+        if is_behind and trial.outcome.seconds > seconds:
             continue
         orders = replace(strategy.orders, seconds=max(LEAST_SECONDS, seconds))
         with suppress(Unanswered):
@@ -80,13 +85,10 @@ def _ensemble(run: Run, strategy: Thrift, weights: np.ndarray) -> Operator:
     return Operator.of(leaf, Model.trained_on(fitted, batch))
 
 
-def _single(run: Run, chosen: Candidate) -> Operator:
-    """Trained on all the rows; a large table's one fold model serves as it is."""
-    node = chosen.trial.node
-    if len(chosen.models) == 1 and len(run.task.folds[0][0]) >= 0.79 * len(run.task.batch):
-        return Operator.of(node, chosen.models[0])
-    try:
-        model = run.call(FoldModels.on_all_rows, node, run.clock.left_at_most() / 2)
-    except Unanswered:
-        model = chosen.models[-1]
-    return Operator.of(node, model)
+def _refitted(run: Run, chosen: Candidate) -> Model:
+    """Trained on all the rows; if there is no time for that, its last fold model."""
+    seconds = max(run.clock.left(), run.clock.left_at_most() / 2)
+    with suppress(Unanswered):
+        model: Model = run.call(FoldModels.on_all_rows, chosen.trial.node, seconds)
+        return model
+    return chosen.models[-1]

@@ -13,6 +13,7 @@ from lalite.algorithms.tables import take_rows
 from lalite.graph.nodes import Node
 from lalite.pipeline.run.lower import lower
 from lalite.pipeline.run.model import Model
+from lalite.pipeline.traits import is_classifier
 from lalite.search.auto.referee import Referee
 from lalite.search.auto.sizes import subsample
 from lalite.search.auto.stopping import fit_until, stops_in_time
@@ -57,6 +58,9 @@ class FoldModels(Evaluator):
         self, node: Node, leader: Outcome | None = None, rows: int | None = None, orders: Any = None
     ) -> Outcome:
         """The outcome of a seeded tree that is trained on at most `rows` rows of each fold."""
+        if orders is None:  # the user's own guess comes with none
+            classes = coded(self.task.batch.y)[0] if is_classifier(node) else None
+            orders = Orders(classes, stops_on_fold=False)
         with self.threads.limited(node):
             return outcome_of(lambda: self._over_folds(node, leader, rows, orders))
 

@@ -57,7 +57,7 @@ class Library:
             self.blend, self._score = theirs + share * (ours - theirs), score
             candidate.weight = share
         self._keep(candidate)
-        return bool(score - before > NOTABLE_GAIN * abs(score))
+        return bool(score > before and score - before > NOTABLE_GAIN * abs(score))
 
     def _keep(self, candidate: Candidate) -> None:
         self.candidates.append(candidate)

@@ -30,7 +30,7 @@ FADING = 1.4  # each trial in a row that adds nothing divides its family's promi
 LONGEST_SHARE = 0.35  # of the budget: the last rounds of one model give less than another model
 PROBE_SECONDS, PROBE_SHARE = 0.7, 0.04
 RACING_SHARE = 0.15
-FILLING_MISSES = 5
+FILLING_MISSES = 5  # after so many, a family no longer fills time that a better one cannot use
 PATIENCE = 30  # repeats in a row, before a family counts as used up
 MOST_RECOVERED = 12
 RECOVERY_SHARE = 0.5
@@ -60,7 +60,10 @@ class Thrift(Strategy):
         self._resumed: list[Trial] = []
         self._space, self._task, self._clock, self._time_share = space, task, clock, time_share
         self._rows = max(len(train) for train, _ in task.folds)
-        self._first_rows = Size.of(space.planned, task.batch, orders.classes).first_rows
+        size = Size.of(space.planned, task.batch, orders.classes)
+        self._first_rows = size.first_rows
+        self.keeps_fold_model = size.is_large and len(task.folds) == 1
+        """Whether a single best pipeline serves as it is, since a refit would add little."""
         self._budget = clock.elapsed() + clock.left()
         self._families: dict[str, Family] = {}
         self._listed = points(space.form) if space.size < math.inf else iter(())
@@ -86,7 +89,7 @@ class Thrift(Strategy):
             seconds /= 2
         for place, family in enumerate(sorted(living, key=self._priority, reverse=True)):
             if place and family.misses > FILLING_MISSES:
-                continue  # ending early is better than filling the time with what does not help
+                continue
             allowed = self._seconds_for(family, seconds)
             if rows := self._rows_for(family, allowed):
                 family.repeats += 1
@@ -135,10 +138,10 @@ class Thrift(Strategy):
         weights = [c.weight + 0.2 / (rank + 1) ** 2 for rank, c in enumerate(kept)]
         parent = (kept and rng.choices(kept, weights)[0].trial.point) or family.example
         children = iter(lambda: self._near(parent, rng), None)
-        related = (
-            p for p in islice(children, 20) if self._family(self._space.node_at(p)) is family
-        )
-        return next(related, parent)
+        for child in islice(children, PATIENCE):
+            if self._family(self._space.node_at(child)) is family:
+                return child
+        return parent
 
     def _near(self, point: Point, rng: random.Random) -> Point:
         """A point that differs a little in most ranges, and in a few choices."""
@@ -193,8 +196,8 @@ class Thrift(Strategy):
 
     def reserve(self, task: Task, leader: Outcome | None) -> float:
         seconds = TIDYING_SECONDS + min(self.library.selection_seconds, self._clock.elapsed() / 10)
-        again = sum(trial.outcome.seconds for trial in self.worth_recovering())
-        seconds += min(again, RECOVERY_SHARE * self._budget)
-        if self.library.mixes or len(task.folds) == 1:
+        if again := [trial.outcome.seconds for trial in self.worth_recovering()]:
+            seconds += max(again[0], min(sum(again), RECOVERY_SHARE * self._budget))
+        if self.library.mixes or self.keeps_fold_model:
             return seconds
         return seconds + super().reserve(task, leader)

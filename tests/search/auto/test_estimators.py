@@ -126,6 +126,22 @@ def test_any_scorer_chooses_the_ensemble(scoring):
     assert 0.4 < ran_cleanly(search.fit(NUMBERS, LABELS)).best_score_ <= 1
 
 
+@pytest.mark.parametrize(
+    "scoring",
+    [lambda model, X, y: -model.n_neighbors, lambda model, X, y: model.score(X + 0, y)],
+)
+def test_a_scorer_that_needs_a_real_model_gets_the_best_trial(scoring):
+    planned = ops.KNN(n_neighbors=Enum([3, 9])).freeze_trainable()
+    search = AutoClassifier(planned, scoring=scoring, cv=2, random_state=0).fit(NUMBERS, LABELS)
+    assert search.best_score_ == search.summary().score.max()
+    assert [each.node for each in search.best_estimator_.estimators] == [search.best_pipeline_.node]
+
+
+def test_a_guess_is_tried_first():
+    search = AutoClassifier(warm_start=[ops.KNN()], max_evals=2, cv=2).fit(NUMBERS, LABELS)
+    assert ran_cleanly(search).summary().pipeline[0] == "KNeighborsClassifier()"
+
+
 def test_a_small_space_of_ones_own_is_used_up():
     planned = (ops.KNN(n_neighbors=Enum([1, 5, 9])) | ops.SVC()).freeze_trainable()
     search = AutoClassifier(planned, scoring="accuracy", random_state=0).fit(NUMBERS, LABELS)
