@@ -46,6 +46,7 @@ class Thrift(Strategy):
     """
 
     is_sampler = False
+    knows_cost = True
 
     def __init__(
         self,
