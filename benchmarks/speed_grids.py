@@ -1,8 +1,8 @@
 """The same grids and folds through lalite's GridSearch and scikit-learn's GridSearchCV.
 
-Every time includes the final refit. The default run uses 2,000 training rows of each table and
+Every time includes the final refit. The default run uses 1,000 training rows of each table and
 five folds, but 500,000 rows and three folds of the large one; `--full` uses all the rows of the
-others too.
+others, and 10,000 reviews. The large table gets shorter grids, and no neighbours or forests.
 """
 
 import argparse
@@ -103,7 +103,7 @@ def compare(table, planned, steps, grid, clock):
 def cases(names, rows):
     for name in names:
         if name == "reviews":
-            yield name, "text", reviews(min(rows or 5000, 5000) // 2), *text_case()
+            yield name, "text", reviews(rows or 10_000), *text_case()
             continue
         table = Table.named(name, LARGE_ROWS if name == LARGE else rows)
         for kind, *model in grids(table):
@@ -113,7 +113,7 @@ def cases(names, rows):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", default=[*NAMES, "reviews"])
-    parser.add_argument("--rows", type=int, default=2000)
+    parser.add_argument("--rows", type=int, default=1000)
     parser.add_argument("--full", dest="rows", action="store_const", const=None)
     parser.add_argument("--cpu-time", action="store_true", help="for a busy machine")
     options = parser.parse_args()

@@ -55,8 +55,11 @@ class Evaluator:
 
     @staticmethod
     def family(node: Node) -> Hashable | None:
-        """Equal for trials that one fit answers; None if no step's schema declares such a fit."""
-        family = map_leaves(node, kin)
+        """Equal for trials that one fit answers; None if no predictor declares such a fit.
+
+        A transformer's values make no family: what follows it is the real work, and differs.
+        """
+        family = map_leaves(node, lambda leaf: kin(leaf) if leaf.spec.role == "predictor" else leaf)
         return None if family == node else family
 
     def expect(self, nodes: Iterable[Node]) -> None:

@@ -9,6 +9,7 @@ from sklearn.datasets import make_classification, make_regression
 from sklearn.pipeline import make_pipeline
 
 from lalite import ops
+from lalite.search.evaluation import Evaluator
 
 X, y = make_classification(150, 12, n_informative=5, flip_y=0.1, random_state=0)
 XR, yr = make_regression(150, 12, noise=20, random_state=0)
@@ -166,8 +167,17 @@ def test_columns_are_scored_once_for_every_k(monkeypatch):
     theirs = lone_scores(judges, X, y, "neg_log_loss")
     fits = count_calls(monkeypatch, select)
     trials = [ops.SelectKBest(k=k) >> ops.LR() for k in sizes]
-    assert_same(shared_scores(trials, X, y, "neg_log_loss"), theirs)
+    assert_same(shared_scores(trials, X, y, "neg_log_loss", notice=False), theirs)
     assert len(fits) == 3
+
+
+def test_only_a_predictors_values_tie_trials_to_one_worker():
+    def family(k, trees):
+        forest = ops.RandomForestClassifier(n_estimators=trees)
+        return Evaluator.family((ops.SelectKBest(k=k) >> forest).node)
+
+    assert family(2, 10) == family(2, 20) != family(3, 10)
+    assert Evaluator.family((ops.SelectKBest(k=2) >> ops.SVC).node) is None
 
 
 @pytest.mark.parametrize(

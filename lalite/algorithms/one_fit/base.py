@@ -8,6 +8,8 @@ from typing import Any, ClassVar
 class OneFit:
     """An estimator fitted at the value `reach`. By default it answers every count up to that."""
 
+    costs_nothing: ClassVar[bool] = False
+    """Whether it is as quick and as small as a fit alone, and so is made from the first value."""
     bears_inspection: ClassVar[bool] = True
     """Whether the fitted attributes, too, are those of a fit made alone."""
     keeps_answers: ClassVar[bool] = False

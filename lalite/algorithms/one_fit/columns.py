@@ -13,6 +13,8 @@ BY_COMPONENT = "components_", "explained_variance_", "explained_variance_ratio_"
 class BestColumns(OneFit):
     """A univariate selector scores every column, and reads `k` only when it transforms."""
 
+    costs_nothing = True
+
     @classmethod
     def is_exact(cls, alone: Any, value: Any, X: Any) -> bool:
         return True
@@ -30,6 +32,8 @@ class BestColumns(OneFit):
 
 class Components(OneFit):
     """PCA's exact solvers find every component, and then drop those that were not asked for."""
+
+    costs_nothing = True
 
     def __init__(self, estimator: Any, reach: Any, X: Any, y: Any, arguments: Any) -> None:
         self.reach, self.fitted, self._projected = reach, estimator, None

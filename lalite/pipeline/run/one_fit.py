@@ -25,9 +25,9 @@ def from_one_fit(step: "Step", batch: Batch, build: Callable[[Leaf], Any]) -> An
     if batch.tie is None or (name := answered_by_one_fit(step.leaf)) is None:
         return None
     family, cache, value = kin(step.leaf), batch.tie.cache, step.leaf.values[name]
-    if not batch.tie.demand.is_varied(family):
-        return None
     kind: type[OneFit] = resolve_name(step.leaf.spec.overlay["oneFit"]["by"])
+    if not (kind.costs_nothing or batch.tie.demand.is_varied(family)):
+        return None
     if batch.tie.demand.inspects_models and not kind.bears_inspection:
         return None
     if not kind.is_exact(build(step.leaf), value, X := step.features(batch)):
