@@ -56,7 +56,7 @@ class Candidate:
         radii = nearest, nearest**self.descent.likelihood.period
         return all(
             has_roots_beyond(polynomial, radius)
-            for side in self.descent.factors.tolist()
+            for side in self.descent.factors[..., : self.descent.orders.width].tolist()
             for polynomial, radius in zip(side, radii, strict=True)
         )
 
