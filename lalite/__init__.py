@@ -6,7 +6,16 @@ from typing import Any
 __version__ = "0.1.0"
 
 _NAMES_BY_MODULE = {
-    "errors": ("ConfigurationError", "DataError", "FormatError", "LaliteError", "SearchError"),
+    "errors": (
+        "ConfigurationError",
+        "DataError",
+        "FormatError",
+        "LaliteError",
+        "MissingExtraError",
+        "SchemaError",
+        "SearchError",
+        "UsageError",
+    ),
     "pipeline.makers": (
         "from_json",
         "import_from_sklearn_pipeline",

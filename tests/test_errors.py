@@ -10,7 +10,7 @@ from sklearn.linear_model import Ridge as PlainRidge
 from toys import toy
 
 from lalite import GridSearch, Hyperopt, LaliteError, make_pipeline
-from lalite.ops import KNN, LR, PCA, Concat, NoOp, StandardScaler
+from lalite.ops import KNN, LR, PCA, Concat, LogTarget, NoOp, Project, Ridge, StandardScaler
 from lalite.schemas import Enum, Float, Int, Not, Object
 
 X, y = load_iris(return_X_y=True)
@@ -36,6 +36,9 @@ MISTAKES = {
     "text for a number": (lambda: LR(C="1"), "Fix: C=1"),
     "float for an integer": (lambda: KNN(n_neighbors=3.0), "Fix: n_neighbors=3."),
     "list for a value": (lambda: LR(C=[1, 2]), "C=Enum([1, 2])"),
+    "misspelt domain": (lambda: LR(solver=Enum(["saga", "lbgfs"])), "Did you mean 'lbfgs'?"),
+    "kind as a name": (lambda: Project(columns="number").fit(X), "{'type': 'number'}"),
+    "late target step": (lambda: (Ridge >> LogTarget).fit(X, y), "put it first"),
     "empty domain": (lambda: LR(C=Float(-2, -1)), "holds no legal value"),
     "no Concat": (lambda: (PCA & NoOp) >> LR, "(PCA() & NoOp()) >> Concat >> LogisticRegression"),
     "precedence": (lambda: PCA & NoOp >> Concat >> LR, "add brackets: (PCA() & NoOp()) >> Concat"),

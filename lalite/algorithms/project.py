@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from lalite.algorithms.tables import as_table, column_kinds, column_names
+from lalite.algorithms.tables import KINDS, as_table, column_kinds, column_names
 from lalite.errors import DataError, did_you_mean, listed
 
 
@@ -26,6 +26,8 @@ def chosen_columns(
                 return position_of[column]
             have = f"The columns are {listed(map(repr, position_of))}." if position_of else ""
             advice = did_you_mean(column, position_of) or f" {have or 'The data has no names.'}"
+            if column in KINDS:
+                advice = f"\nFix: to pick by kind, write Project(columns={{'type': {column!r}}})."
             raise DataError(f"Project names the column {column!r}, which is not there.{advice}")
         if -len(kinds) <= column < len(kinds):
             return int(column) % len(kinds)

@@ -249,7 +249,10 @@ class Operator(Estimator):
         if name.startswith("_") or "_node" not in vars(self):
             raise AttributeError(name)
         if isinstance(getattr(type(self), name, None), property) or hasattr(Estimator, name):
-            return object.__getattribute__(self, name)  # its own error says why it is missing
+            try:
+                return object.__getattribute__(self, name)
+            except AttributeError as error:  # scikit-learn hides the reason in the cause
+                raise error.__cause__ or error from None
         node = self._node.body if isinstance(self._node, Frozen) else self._node
         if self._model and (found := self._model.attribute(name, node)):
             return found[0]

@@ -22,7 +22,7 @@ from lalite.schemas.wording import shortened
 from lalite.space import flat, forms, grid
 from lalite.space.compile import compile_graph
 from lalite.space.draw import at_random, draw
-from lalite.space.forms import Point, Space
+from lalite.space.forms import Point, Space, parts
 from lalite.space.outline import outline
 from lalite.space.validate import require_trainable
 
@@ -85,7 +85,7 @@ class SearchSpace:
         return [Operator.of(self.node_at(draw(self.form, decide))) for _ in range(n)]
 
     def decode(self, point: Mapping[str, Any]) -> Operator:
-        """The trainable operator for a point of the grid, or for what hyperopt passes to `f`."""
+        """The trainable operator for a point of any form, or for what `hyperopt.fmin` returns."""
         if not isinstance(point, Mapping):
             raise ConfigurationError(
                 f"A point is a dict from path to value, but this is {shortened(point)}."
@@ -94,6 +94,10 @@ class SearchSpace:
             from lalite.space.configspace_form import point_of
 
             point = point_of(self.form, point)
+        elif point and set(point) <= {getattr(part, "label", None) for part in parts(self.form)}:
+            from lalite.space.hyperopt_form import point_of_best
+
+            point = point_of_best(self.form, point)
         node = self.node_at({path: as_nodes(plain(value)) for path, value in point.items()})
         require_trainable(node)
         return Operator.of(node)

@@ -156,9 +156,12 @@ def Array(
 
 
 @_builder
-def Object(*, desc: str | None = None, **properties: Json) -> Json:
+def Object(
+    *, desc: str | None = None, relevantToOptimizer: list[str] | None = None, **properties: Json
+) -> Json:
     """A mapping whose named entries fit their schemas; in a constraint, the hyperparameters."""
-    return {"type": "object", "properties": properties, **_notes(desc)}
+    tuned = {"relevantToOptimizer": _given(relevantToOptimizer)}
+    return {"type": "object", "properties": properties, **tuned, **_notes(desc)}
 
 
 @_builder

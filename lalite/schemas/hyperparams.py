@@ -17,7 +17,17 @@ from lalite.schemas.values import UNSET, Json, as_json, tagged
 
 DEEPEST_SCHEMA = 100
 DECLARING = ("properties", "relevantToOptimizer", "additionalProperties", "required", "type")
-NOTES = ("$schema", "$id", "$defs", "definitions", "title", "description")
+OWN_NOTES = ("data", "stateless")  # no key that names code: a schema may come from a file
+NOTES = (
+    *OWN_NOTES,
+    "constraints",
+    "$schema",
+    "$id",
+    "$defs",
+    "definitions",
+    "title",
+    "description",
+)
 
 
 @dataclass(frozen=True)
@@ -190,6 +200,12 @@ def declared_by(schema: Json, signature: Hyperparams) -> Hyperparams:
         if rule := {key: value for key, value in holder.items() if key not in skipped}:
             rest.append(rule)
     properties = declaring.get("properties", {})
+    rest += schema.get("constraints", ())
+    if misplaced := [name for name in signature.properties if name in schema and not properties]:
+        raise SchemaError(
+            f"The schema has {misplaced[0]!r} at its top, where it has no meaning.\n"
+            f"Fix: Object({misplaced[0]}=...), or put it under 'properties'."
+        )
     relevant = declaring.get("relevantToOptimizer", schema.get("relevantToOptimizer"))
     whole = signature.changed(properties, (), rest, declaring.get("constraintsForOptimizer", ()))
     if relevant is None:

@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from lalite.errors import SchemaError, did_you_mean, needs_extra
-from lalite.schemas.hyperparams import Constraint, Hyperparams, declared_by, well_formed
+from lalite.schemas.hyperparams import OWN_NOTES, Constraint, Hyperparams, declared_by, well_formed
 from lalite.schemas.overlays import FOLDER, overlaid, read_overlay
 from lalite.schemas.values import Json, tagged
 
@@ -31,7 +31,9 @@ class Spec:
 
     @cached_property
     def overlay(self) -> Json:
-        """The operator's schema file; empty if it has none."""
+        """The operator's schema file, or those of its keys that a user's own schema may have."""
+        if self.own_schema is not None:
+            return {key: self.own_schema[key] for key in OWN_NOTES if key in self.own_schema}
         path = FOLDER / str(self.family) / f"{self.name}.json"
         return read_overlay(path) if self.family and path.is_file() else {}
 

@@ -46,6 +46,7 @@ def _alternatives(schema: Json | bool) -> list[str]:
     kinds = [KINDS[kind] for kind in ([types] if isinstance(types, str) else types)]
     kind = PYTHON_KINDS.get(schema.get("pythonType", "")) or " or ".join(kinds)
     limits = [f"{sign} {schema[key]!r}" for key, sign in RELATIONS.items() if key in schema]
+    limits += [f"of items that are {describe(schema['items'])}"] if schema.get("items") else []
     limits += [describe(part) for part in schema.get("allOf", ())]
     limits += [f"a multiple of {schema['multipleOf']}"] if "multipleOf" in schema else []
     limits += [f"not {describe(schema['not'])}"] if "not" in schema else []

@@ -1,12 +1,14 @@
 """The nested form, which hyperopt's `fmin` takes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from numbers import Real
 from typing import Any
 
 from hyperopt import hp
 from hyperopt.pyll import Apply, Literal, as_apply, scope
 
 from lalite.schemas.domains import Range, Values
+from lalite.space.draw import Decision, draw
 from lalite.space.forms import Const, Dimension, Point, Product, Space, Sum
 
 
@@ -55,6 +57,20 @@ def to_hyperopt(space: Space, public: Callable[[Any], Any]) -> Apply:
         raise ValueError("An empty space has no hyperopt form.")
 
     return fold(space)
+
+
+def point_of_best(space: Space, best: Mapping[str, Any]) -> Point:
+    """The point for what `fmin` returns: a draw or an index under each decision's label."""
+    if not all(isinstance(value, Real) for value in best.values()):
+        return dict(best)  # a choice's label is also its path, and this is a point already
+
+    def decide(decision: Decision) -> Any:
+        drawn = best[decision.label]
+        if isinstance(decision, Sum):
+            return int(drawn)
+        return lalite_value("", decision.domain, drawn)[""]
+
+    return draw(space, decide)
 
 
 def _call(function: str, *arguments: Apply) -> Apply:

@@ -31,8 +31,20 @@ def require_fitting(node: Node, data: DataType, notes_of: Callable[[Leaf], Json]
 def compile_for(
     planned: Node, data: DataType, notes_of: Callable[[Leaf], Json]
 ) -> tuple[Space, list[str]]:
-    """The configurations that can be fitted and scored, and why the others were dropped."""
+    """The configurations that can be fitted and scored, and why the others were dropped.
+
+    One that runs only if a selector happens to drop some column is kept as a last resort.
+    """
     compile_graph(planned)  # a mistake in the graph itself is not the data's fault
+    try:
+        return _compiled(planned, data._replace(is_cautious=True), notes_of)
+    except DataError:
+        return _compiled(planned, data, notes_of)
+
+
+def _compiled(
+    planned: Node, data: DataType, notes_of: Callable[[Leaf], Json]
+) -> tuple[Space, list[str]]:
     flow, root = Flow(notes_of), rooted(planned)
     wanted = set()
     for output in flow.outputs(root, data, After()):

@@ -1,12 +1,13 @@
 """Judging an operator's configuration, and explaining a bad one."""
 
 from collections.abc import Iterator
+from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any
 
 from lalite.errors import ConfigurationError, did_you_mean, listed
 from lalite.graph.combine import check_shape
-from lalite.graph.nodes import Choice, Leaf, Node, walk
+from lalite.graph.nodes import Choice, Leaf, Node, Seq, walk
 from lalite.graph.paths import unknown_hyperparameter
 from lalite.schemas.builders import Schema
 from lalite.schemas.domains import Range, Values
@@ -33,6 +34,8 @@ def check_tree(node: Node) -> None:
 def require_trainable(node: Node) -> None:
     """Refuse a tree that cannot be fitted as it stands."""
     check_tree(node)
+    if isinstance(node, Seq) and isinstance(last := node.parts[-1], Leaf):
+        _refuse_late_target_step(last, len(node.parts))
     for each in walk(node):
         if isinstance(each, Choice):
             raise ConfigurationError(
@@ -41,6 +44,14 @@ def require_trainable(node: Node) -> None:
             )
         if isinstance(each, Leaf) and not check_leaf(each):
             raise _needs_tuning(each)
+
+
+def _refuse_late_target_step(last: Leaf, steps: int) -> None:
+    if steps > 1 and last.spec.role == "target":
+        raise ConfigurationError(
+            f"{last.spec.name} changes the target for the steps after it, and none follows.\n"
+            f"Fix: put it first, as in {last.spec.name} >> Ridge."
+        )
 
 
 def is_trainable(node: Node) -> bool:
@@ -60,6 +71,7 @@ def check_leaf(leaf: Leaf) -> bool:
         if name not in known.properties and not leaf.spec.passes_on(name):
             raise unknown_hyperparameter(leaf, name)
         if isinstance(value, Schema):
+            _refuse_misspelt_values(leaf, name, value)
             domains_of(leaf, name)
         elif name in known.checks and not known.allows(name, value):
             raise _illegal_value(leaf, name, value)
@@ -75,6 +87,16 @@ def check_leaf(leaf: Leaf) -> bool:
     if not _is_satisfiable(leaf, known.constraints):
         raise unsatisfiable(leaf)
     return False
+
+
+def _refuse_misspelt_values(leaf: Leaf, name: str, domain: Schema) -> None:
+    """A domain is cut to the legal values, which must not hide a typing slip."""
+    check = leaf.spec.hyperparams.checks.get(name)
+    for value in domain.get("enum", ()):
+        if isinstance(value, str) and check and not check.accepts(value):
+            words = [each for each in listed_values(check) if isinstance(each, str)]
+            if get_close_matches(value.lower(), words, cutoff=0.8):
+                raise _illegal_value(leaf, name, value)
 
 
 def unsatisfiable(leaf: Leaf) -> ConfigurationError:

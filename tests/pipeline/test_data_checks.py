@@ -147,3 +147,24 @@ def test_a_hundred_trials_on_a_real_table_all_run():
     search = Hyperopt(planned, max_evals=100, scoring="roc_auc", random_state=0)
     assert set(search.fit(X_train, y_train).summary()["status"]) <= {"ok", "pruned"}
     assert search.score(X_test, y_test) >= 0.83
+
+
+def test_labels_that_are_not_text_are_matched_too():
+    years = X[["Age", "Time", "Amount"]].set_axis([2001, 2002, 2003], axis=1)
+    trained = (StandardScaler >> LR).fit(years, y)
+    assert trained.predict_proba(years.iloc[:, ::-1]) == pytest.approx(trained.predict_proba(years))
+
+
+def test_a_lone_row_and_repeated_names_are_refused():
+    for row in (X.iloc[0], X.iloc[0].to_dict()):
+        with pytest.raises(DataError, match=r"pd.DataFrame\(\[row\]\)"):
+            fitted().predict(row)
+    with pytest.raises(DataError, match="several columns named 'Age'"):
+        LR().fit(X[["Age", "Age"]], y)
+
+
+def test_histogram_boosting_takes_categories_but_not_text():
+    booster = HistGradientBoostingClassifier(max_iter=2)
+    assert booster.fit(FORMS["category"](), y).is_categorical_.sum() == 4
+    with pytest.raises(DataError, match="needs numbers"):
+        booster.fit(X, y)

@@ -67,3 +67,19 @@ def test_small_arrays_are_listed():
 def test_a_bad_schema_is_refused(schema, message):
     with pytest.raises(ConfigurationError, match=message):
         make_operator(Toy, schema)
+
+
+def test_a_users_schema_may_have_constraints_and_data_notes_but_name_no_code():
+    schema = {
+        "properties": {"a": Int(1, 3)},
+        "constraints": [{"not": {"properties": {"a": {"const": 2}}}}],
+        "data": {"gaps": False},
+        "translate": "os.abort",
+    }
+    operator = make_operator(Toy, schema)
+    assert operator.search_space().to_grid() == [{"a": [1, 3]}]
+    assert operator(a=1).fit([[1.0]]).state == "trained"
+    with pytest.raises(ValueError, match="cannot take missing values"):
+        operator(a=1).fit([[np.nan]])
+    with pytest.raises(ConfigurationError, match="under 'properties'"):
+        make_operator(Toy, {"a": Int(1, 3)})

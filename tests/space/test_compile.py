@@ -95,7 +95,7 @@ def test_scikit_learn_runs_the_grid():
 def test_hyperopt_runs_the_nested_form():
     space = ((PCA | NoOp) >> (KNN | DecisionTree)).search_space(X, y)
     trials = hyperopt.Trials()
-    hyperopt.fmin(
+    best = hyperopt.fmin(
         lambda point: -space.decode(point).fit(X[::2], y[::2]).score(X[1::2], y[1::2]),
         space.to_hyperopt(),
         hyperopt.tpe.suggest,
@@ -105,6 +105,9 @@ def test_hyperopt_runs_the_nested_form():
         verbose=False,
     )
     assert min(trials.losses()) < -0.9
+    assert (
+        space.decode(best).node == space.decode(hyperopt.space_eval(space.to_hyperopt(), best)).node
+    )
 
 
 def test_long_and_wide_graphs_compile():

@@ -170,3 +170,11 @@ def test_samples_of_a_careless_space_all_fit(name):
 @pytest.mark.parametrize("name", SOURCES)
 def test_many_samples_of_a_careless_space_all_fit(name):
     fit_samples(*table(name, rows=300), n=200)
+
+
+def test_what_depends_on_a_selectors_luck_is_a_last_resort():
+    X = np.c_[iris[0], -np.arange(150) % 7 - 3]
+    assert shapes(SelectKBest(k=2) >> (MultinomialNB | GaussianNB), X, iris[1]) == {
+        "SelectKBest(k=2).freeze_trainable() >> GaussianNB"
+    }
+    assert len(shapes(SelectKBest(k=2) >> MultinomialNB, X, iris[1])) == 1

@@ -12,7 +12,7 @@ from lalite.pipeline.data_checks import require_suited
 from lalite.pipeline.run.batch import Batch
 from lalite.pipeline.run.groups import Fork, Kept, joined
 from lalite.pipeline.run.lower import lower
-from lalite.pipeline.run.new_rows import kinds_trained_on, with_columns, with_kinds
+from lalite.pipeline.run.new_rows import kinds_trained_on, refuse_lone_row, with_columns, with_kinds
 from lalite.pipeline.run.runner import Runner
 from lalite.pipeline.run.step import Step
 from lalite.space.validate import require_trainable
@@ -26,6 +26,8 @@ class Model:
     columns: np.ndarray | None = None
     width: int | None = None
     kinds: tuple[str, ...] | None = None
+    labels: list[Any] | None = None
+    """A frame's column labels, where they are not all text."""
 
     @classmethod
     def trained_on(cls, runner: Runner, batch: Batch) -> "Model":
@@ -35,7 +37,9 @@ class Model:
             shape = len(batch), len(batch.X[0])
         if len(shape) != 2:
             return cls(runner)
-        return cls(runner, batch.columns, shape[1], kinds_trained_on(batch.X))
+        is_labelled = isinstance(batch.X, pd.DataFrame) and batch.columns is None
+        labels = batch.X.columns.to_list() if is_labelled else None
+        return cls(runner, batch.columns, shape[1], kinds_trained_on(batch.X), labels)
 
     @classmethod
     def of_part(cls, runner: Runner) -> "Model":
@@ -67,10 +71,14 @@ class Model:
     def batch(self, X: Any) -> Batch:
         """New rows, with a frame's columns found by name and put in the order of training."""
         if self.columns is None:
-            return Batch.of(X)
+            has_labels = (
+                isinstance(X, pd.DataFrame) and self.labels and set(self.labels) <= set(X.columns)
+            )
+            return Batch.of(X[self.labels] if has_labels else X)
         if isinstance(X, pd.DataFrame) and X.columns.equals(self._index):
             frame = with_kinds(X, self._kinds_used) if self.kinds else X
             return Batch(frame, columns=self.columns, index=X.index)
+        refuse_lone_row(X, self._index)
         batch = Batch.of(X)
         if not isinstance(batch.X, pd.DataFrame) or batch.columns is None:
             return batch

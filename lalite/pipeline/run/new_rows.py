@@ -23,6 +23,15 @@ def _is_code(dtype: Any) -> bool:
     return isinstance(dtype, pd.CategoricalDtype) and dtype.categories.dtype.kind in "biuf"
 
 
+def refuse_lone_row(X: Any, known: pd.Index) -> None:
+    """Refuse a dict, or a row taken out of a frame, which would be read as a column."""
+    if isinstance(X, dict) or (isinstance(X, pd.Series) and known.isin(X.index).all()):
+        raise DataError(
+            f"X must be a table, but is a {type(X).__name__}.\n"
+            "Fix: for one row, pass pd.DataFrame([row]); for a dict of columns, pd.DataFrame(X)."
+        )
+
+
 def with_columns(frame: pd.DataFrame, needed: Sequence[str], known: pd.Index) -> pd.DataFrame:
     """The needed columns, in order, or the error that names the missing ones."""
     if missing := [name for name in needed if name not in frame.columns]:

@@ -44,9 +44,11 @@ def _columns(gives: Json, data: DataType) -> tuple[Columns, ...]:
     shared = [{getattr(run, fact) for run in data.columns} for fact in ("kind", "gaps", "negative")]
     kind, gaps, negative = (each.pop() if len(each) == 1 else None for each in shared)
     most = width if type(width) is int else data.width if width == "fewer" else math.inf
+    if data.is_cautious or not (width == "fewer" or type(width) is int):
+        gaps = any(run.gaps for run in data.columns)
+    if data.is_cautious:
+        negative = any(run.negative for run in data.columns)
     whole = Columns(None, kind, bool(gaps), bool(negative), most, is_exact=False)
-    if width != "fewer" and type(width) is not int:
-        whole = whole._replace(gaps=any(run.gaps for run in data.columns))
     return (_changed(whole._replace(is_numeric=all(r.is_numeric for r in data.columns)), gives),)
 
 
@@ -57,6 +59,7 @@ def _changed(run: Columns, gives: Json) -> Columns:
         kind=run.kind if kinds == "same" else kinds,
         gaps=run.gaps if gaps == "same" else gaps is True,
         negative=run.negative if negative == "same" else negative is True,
+        is_category=False,
         distinct=run.distinct and run.distinct - fills_gaps,
     )
 

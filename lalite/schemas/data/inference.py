@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from lalite.algorithms.tables import as_frame, column_names, dtypes_of, kind_of, row_count
+from lalite.errors import DataError
 from lalite.schemas.data.types import Columns, DataType, Target
 
 WIDEST_ITEMIZED = 1000  # a wider array is one run of columns
@@ -69,6 +70,9 @@ def _of_array(X: np.ndarray) -> tuple[Columns, ...]:
 
 
 def _of_frame(frame: pd.DataFrame, folds: Folds, count_values: bool) -> tuple[Columns, ...]:
+    if not frame.columns.is_unique:
+        name = frame.columns[frame.columns.duplicated()][0]
+        raise DataError(f"X has several columns named {name!r}.\nFix: rename them.")
     is_named = column_names(frame) is not None
     if not count_values and frame.size <= SMALL_FRAME and all(map(_is_native, dtypes_of(frame))):
         runs = _of_array(frame.to_numpy(dtype=float))  # pandas is slow to hand out each column
@@ -101,7 +105,8 @@ def _column(values: pd.Series) -> Columns:
         _floats(values[:20])  # most text gives itself away at once
         return Columns(None, kind, gaps, _gaps_and_sign(_floats(values))[1], is_numeric=True)
     except ValueError:
-        return Columns(None, kind, gaps)
+        labels = getattr(values.dtype, "categories", None)
+        return Columns(None, kind, gaps, is_category=labels is not None and len(labels) < 256)
     except TypeError:  # images, lists and other objects
         return Columns()
 

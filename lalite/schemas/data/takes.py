@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from lalite.errors import listed
+from lalite.errors import SchemaError, listed
 from lalite.schemas.data.types import Columns, DataType, Target
 from lalite.schemas.datatypes import LARGEST_DENSE_COPY
 from lalite.schemas.values import Json
@@ -38,7 +38,10 @@ class Bound(NamedTuple):
     def of(cls, text: str) -> "Bound":
         """The bound that a schema file writes as, for instance, "classes - 1"."""
         match = BOUND.fullmatch(text)
-        assert match, text
+        if not match or match[1] not in MEASURES:
+            raise SchemaError(
+                f"{text!r} is no bound.\nFix: start it with {listed(MEASURES, 'or')}."
+            )
         return cls(match[1], match[2] or "1", int(match[3] or 0))
 
     def value(self, data: DataType, hyperparams: Json) -> float:
@@ -129,7 +132,7 @@ def _of_table(step: str, notes: Json, data: DataType) -> Iterator[str]:
         )
     runs, kinds = data.columns, notes.get("kinds", WORD_BY_KIND)
     for kind in (kind for kind in WORD_BY_KIND if kind not in kinds):
-        if which := _which([run.kind == kind and not run.is_numeric for run in runs], runs):
+        if which := _which([run.kind == kind and not _reads(notes, run) for run in runs], runs):
             remedy = REMEDY_BY_KIND.get(kind, "Project")
             yield (
                 f"{step} needs {listed((WORD_BY_KIND[each] for each in kinds), 'or')}, but {which} "
@@ -150,6 +153,11 @@ def _of_table(step: str, notes: Json, data: DataType) -> Iterator[str]:
     stays_sparse = notes.get("sparse", True) and (notes.get("gapsIfSparse", True) or not has_gaps)
     if data.sparse and not stays_sparse and LARGEST_DENSE_COPY < cells < math.inf:
         yield too_large_for_dense(step, int(cells))
+
+
+def _reads(notes: Json, run: Columns) -> bool:
+    """Whether a step that takes no text can read this column all the same."""
+    return run.is_numeric or (run.is_category and notes.get("categories", False))
 
 
 def too_large_for_dense(step: str, cells: int) -> str:

@@ -19,6 +19,7 @@ class Columns(NamedTuple):
     is_exact: bool = True
     distinct: int | None = None
     is_numeric: bool = False
+    is_category: bool = False
 
 
 class Target(NamedTuple):
@@ -52,6 +53,8 @@ class DataType(NamedTuple):
     weighted: bool = False
     answers: bool = True
     is_cut: bool = False
+    is_cautious: bool = False
+    """Whether a selector is taken to keep the columns that a later step cannot take."""
     asked: str | None = None
     """What the operator that holds these steps needs of the last."""
 
