@@ -39,6 +39,17 @@ def _quietly() -> Iterator[None]:
         logger.setLevel(level)
 
 
+def _repeatable_maximizer(facade: Any, scenario: Any) -> Any:
+    """SMAC's local search takes its starting points from a set, whose order differs by process."""
+    maximizer = facade.get_acquisition_maximizer(
+        scenario, challengers=CHALLENGERS, local_search_iterations=LOCAL_SEARCHES
+    )
+    local = maximizer._local_search
+    starts = local._get_init_points_from_previous_configs
+    local._get_init_points_from_previous_configs = lambda *args: sorted(starts(*args), key=repr)
+    return maximizer
+
+
 class Forest(Chance):
     """Chance at first; then SMAC, which is told of every trial, whoever proposed it."""
 
@@ -83,9 +94,7 @@ class Forest(Chance):
                     seed=seed,
                 ),
                 initial_design=facade.get_initial_design(scenario, n_configs=0),
-                acquisition_maximizer=facade.get_acquisition_maximizer(
-                    scenario, challengers=CHALLENGERS, local_search_iterations=LOCAL_SEARCHES
-                ),
+                acquisition_maximizer=_repeatable_maximizer(facade, scenario),
                 intensifier=facade.get_intensifier(scenario, max_config_calls=1),
                 config_selector=facade.get_config_selector(scenario, retrain_after=RETRAIN_AFTER),
                 logging_level=False,
