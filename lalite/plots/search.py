@@ -98,6 +98,7 @@ def plot_tradeoff(search: Any, ax: Any = None) -> Any:
     for milliseconds, trial in timed:
         if _is_complete(trial) and (not front or trial.outcome.score > front[-1][1]):
             front.append((milliseconds, trial.outcome.score))
+    front += [(timed[-1][0], score) for _, score in front[-1:]]  # on to the slowest trial
     ax = axes_for(ax)
     ax.step(*np.reshape(front, (-1, 2)).T, where="post", color="C0", label="best at its speed")
     _scatter(ax, search, timed)

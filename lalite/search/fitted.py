@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -139,7 +139,7 @@ class FittedSearch(SearchOptions):
 
         return plot_tradeoff(self, ax=ax)
 
-    def report(self, path: str | PathLike[str]) -> Any:
+    def report(self, path: str | Path) -> Any:
         """Write the search as one self-contained HTML page."""
         from lalite.plots.report import write_report
 

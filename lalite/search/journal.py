@@ -39,7 +39,8 @@ def _parsed(file: BinaryIO, path: Any) -> tuple[Json | None, list[Json], int]:
     if not OPENING.startswith(start):
         raise FormatError(f"{path} is not a lalite journal.\nFix: give the journal another path.")
     file.seek(0)
-    header, records, whole = None, {}, 0
+    records: dict[int, Json] = {}
+    header, whole = None, 0
     for place, line in enumerate(iter(lambda: file.readline(LONGEST_LINE), b""), start=1):
         if not line.endswith(b"\n") and len(line) < LONGEST_LINE:
             break

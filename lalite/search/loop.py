@@ -27,7 +27,7 @@ def evaluate(evaluator: Any, node: Node, leader: Any, notice: list[Node], extras
     """One trial, in the process that holds the evaluator."""
     if notice:
         evaluator.expect(notice)
-    return evaluator.evaluate(node, leader, **extras)  # type: ignore[no-any-return]
+    return evaluator.evaluate(node, leader, **extras)
 
 
 class Run:
@@ -150,8 +150,9 @@ class Run:
 
     def _has_time(self) -> bool:
         # A trial that is sure to be cut short would only cost the final step a warm worker.
-        shortest = min(self._recent_seconds, default=0.0) if self.best else 0.0
-        return self.clock.left_for_trials() > 1.5 * shortest
+        recent = self._recent_seconds
+        can_tell = self.best and len(recent) == recent.maxlen and not self.strategy.knows_cost
+        return self.clock.left_for_trials() > (1.5 * min(recent) if can_tell else 0.0)
 
     def _queue(self, number: int, proposal: Proposal) -> None:
         assert proposal.node is not None

@@ -50,7 +50,7 @@ def checked(record: Any) -> Json:
         raise ValueError(f"{error.json_path}: {error.message}")
     if record["status"] == "ok" and not math.isfinite(_number(record["score"])):
         raise ValueError("an ok trial has no score")
-    return record  # type: ignore[no-any-return]
+    return record
 
 
 class Records:

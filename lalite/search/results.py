@@ -12,6 +12,10 @@ from lalite.pipeline.search_space import public
 from lalite.search.trial import Trial
 
 
+class SearchTypeError(SearchError, TypeError):
+    """Every trial failed, the first with a `TypeError`, which scikit-learn's callers look for."""
+
+
 class SearchWarning(UserWarning):
     """The one warning that stands for all those that a search's fits raised."""
 
@@ -30,7 +34,8 @@ def require_success(trials: Sequence[Trial], max_opt_time: float | None) -> None
         return
     causes = [trial for trial in trials if trial.outcome.status != "timeout"]
     if causes:
-        raise SearchError(
+        is_type_error = str(causes[0].outcome.error).startswith("TypeError:")
+        raise (SearchTypeError if is_type_error else SearchError)(
             f"All {len(trials)} trial(s) failed. The first was {causes[0].node}:\n"
             f"{causes[0].outcome.error}"
         )

@@ -39,6 +39,8 @@ class Strategy:
     """A sampler starts with each option's defaults; when it repeats itself, chance takes a turn."""
     learns = True
     """Whether `ask` depends on `tell`, other than after `WAIT`. If not, it is asked far ahead."""
+    knows_cost = False
+    """Whether `ask` itself proposes only what fits in the time left."""
 
     def ask(self, rng: random.Random) -> Point | Proposal | Wait | None:
         """The next point to try; None when there are no more.

@@ -63,8 +63,9 @@ def test_nested_choices_give_only_pipelines_that_run(kind):
 
 @pytest.mark.slow
 def test_a_banned_pair_is_never_proposed_in_200_trials(kind):
-    options = {"points": 4} if kind == "GridSearch" else {}
-    tried = values_tried(run(kind, bowl(BANNED, flag=Bool()), max_evals=200, **options))
+    options = {"points": 40} if kind == "GridSearch" else {}
+    planned = formula(BANNED, x=Float(0.0, 1.0), kind=Enum(["a", "b", "c"]), flag=Bool())
+    tried = values_tried(run(kind, planned, max_evals=200, **options))
     pairs = {(values["kind"], values["flag"]) for values in tried}
     assert len(tried) == 200
     assert ("b", False) not in pairs

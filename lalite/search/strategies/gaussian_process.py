@@ -91,7 +91,8 @@ class ExpectedImprovement(Strategy):
 
     def _near(self, parent: Trace, rng: random.Random) -> tuple[Point, Trace]:
         """A point that keeps most of the parent's answers, and leaves the rest to chance."""
-        chance, trace = at_random(rng), {}
+        trace: Trace = {}
+        chance = at_random(rng)
         rate, spread = 2 / (len(parent) + 2), rng.choice((0.03, 0.1, 0.3))
 
         def decide(decision: Decision) -> Any:

@@ -66,7 +66,7 @@ class Forest(Chance):
         self._configspace = configspace_form.to_configspace(space)
         self._costs: list[float] = []
         self._failed: list[Any] = []
-        self._smac = self._optimizer(seed) if len(self._configspace) else None
+        self._smac: Any = self._optimizer(seed) if len(self._configspace) else None
 
     def _optimizer(self, seed: int) -> Any:
         facade = self._library.HyperparameterOptimizationFacade
