@@ -35,7 +35,7 @@ NEVER_NEGATIVE = {
     "max_cat_to_onehot",
     "n_estimators",
     "random_strength",
-    "scale_pos_weight",
+    "min_data_in_leaf",
 }
 UNJUDGED = [
     ("degree", 20),  # would fill the memory
@@ -175,6 +175,8 @@ def judge(case, values):
     except ConfigurationError as about_any_data:
         refusal = about_any_data.message
     is_settled = not error or error.startswith("InvalidParameterError")
+    # With three classes XGBoost ignores some values, and so would seem to allow any.
+    is_settled |= bool(refusal) and case.operator.node.spec.name == "XGBClassifier"
     others = () if is_settled else _other_data(case)
     elsewhere = any(not failure(fit, other, values) for other in others for fit in fits)
     return Verdict(title, error, refusal, elsewhere)

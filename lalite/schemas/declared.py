@@ -11,11 +11,9 @@ from lalite.schemas.annotations import ARRAY, CALLABLE, NULL, OPERATOR, any_of, 
 from lalite.schemas.values import UNSET, Json, as_json
 
 OBJECT: Json = {"type": "object"}
-INFINITY: Json = {
-    "title": "infinity",
-    "type": "number",
-    "allowInfinity": True,
-    "exclusiveMinimum": 1e308,
+INFINITIES: dict[float, Json] = {
+    np.inf: {"title": "infinity", "exclusiveMinimum": 1e308},
+    -np.inf: {"title": "minus infinity", "exclusiveMaximum": -1e308},
 }
 NAMED: dict[str, list[Json]] = {
     "array-like": [ARRAY],
@@ -78,9 +76,10 @@ def _branches(constraint: Any) -> Iterator[Json]:
 def _options(options: set[Any]) -> Iterator[Json]:
     if written := [value for value in map(as_json, options) if value is not UNSET]:
         yield {"enum": sorted(written, key=str)}
-    if len(written) < len(options):
-        infinite = any(isinstance(option, float) and np.isinf(option) for option in options)
-        yield INFINITY if infinite else OBJECT
+    infinite = [schema for value, schema in INFINITIES.items() if value in options]
+    yield from ({"type": "number", "allowInfinity": True, **schema} for schema in infinite)
+    if len(written) + len(infinite) < len(options):
+        yield OBJECT
 
 
 def _interval(interval: Any) -> Json:

@@ -137,7 +137,9 @@ def declared_values(cls):
             declared = getattr(declared, "constraint", declared)
             # For these it makes up an object that is no estimator, or no instance at all.
             if not isinstance(declared, HasMethods | type):
-                yield parameter, generate_valid_param(make_constraint(declared))
+                constraint = make_constraint(declared)
+                if constraint.is_satisfied_by(value := generate_valid_param(constraint)):
+                    yield parameter, value
 
 
 def test_each_kind_of_value_that_scikit_learn_declares_is_accepted():
