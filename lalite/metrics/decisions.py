@@ -1,13 +1,14 @@
 """Metrics of cut-offs, and of models that decline some rows."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_consistent_length
 
-from lalite.algorithms.decisions import are_right
-from lalite.algorithms.scores import reaches
+from lalite.algorithms.decisions import are_right, positive_position
+from lalite.algorithms.scores import Sweep, reaches
 from lalite.errors import ConfigurationError
 from lalite.metrics.outcomes import Outcomes
 
@@ -45,6 +46,14 @@ def _require_share(name: str, level: float) -> None:
         raise ConfigurationError(f"{name} must be a share from 0 to 1, but is {level!r}.")
 
 
+def _sweep(y: Any, scores: Any, pos_label: Any, classes: Any, weight: Any, user: str) -> Sweep:
+    """As in scikit-learn, a single column is the score of `pos_label`."""
+    outcomes = Outcomes.of(y, scores, classes, weight)
+    if np.size(scores) == len(scores) and positive_position(outcomes.classes, pos_label, user) == 0:
+        outcomes = replace(outcomes, scores=-outcomes.scores)
+    return outcomes.sweep(pos_label, user)
+
+
 def precision_at_recall(
     y_true: Any,
     scores: Any,
@@ -56,8 +65,7 @@ def precision_at_recall(
 ) -> float:
     """The best precision of any cut-off that has this recall or more."""
     _require_share("recall", recall)
-    outcomes = Outcomes.of(y_true, scores, classes, sample_weight)
-    sweep = outcomes.sweep(pos_label, "precision_at_recall")
+    sweep = _sweep(y_true, scores, pos_label, classes, sample_weight, "precision_at_recall")
     return float(sweep.precision.max(where=reaches(sweep.recall, recall), initial=0.0))
 
 
@@ -72,6 +80,5 @@ def recall_at_precision(
 ) -> float:
     """The best recall of any cut-off that has this precision or more; 0 if none has."""
     _require_share("precision", precision)
-    outcomes = Outcomes.of(y_true, scores, classes, sample_weight)
-    sweep = outcomes.sweep(pos_label, "recall_at_precision")
+    sweep = _sweep(y_true, scores, pos_label, classes, sample_weight, "recall_at_precision")
     return float(sweep.recall.max(where=reaches(sweep.precision, precision), initial=0.0))

@@ -78,6 +78,12 @@ def diagnose(
         raise UsageError(
             f"target is the score to reach, but is {target!r}.\nFix: give a number, such as 0.9."
         )
+    is_loss = isinstance(scoring, str) and scoring.startswith("neg_")
+    if target is not None and not callable(scoring) and target > (best := 0 if is_loss else 1):
+        raise UsageError(
+            f"target={target} is out of reach: this score is at best {best}.\n"
+            f"Fix: give {f'the loss with its sign, {-target}' if is_loss else 'a share, as in 0.9'}."
+        )
     folds = [
         (_nested_order(train, batch, classifies, random_state), test)
         for train, test in cut_folds(cv, batch, classifies, random_state)

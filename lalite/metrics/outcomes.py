@@ -28,6 +28,8 @@ class Outcomes:
     def of(cls, y: Any, scores: Any, classes: Any = None, weight: Any = None) -> "Outcomes":
         """`classes` names the columns of `scores`; by default they are those in `y`, sorted."""
         y = column_or_1d(y)
+        if np.asarray(scores).dtype.kind in "OUS" and isinstance(np.ravel(scores)[0], str):
+            raise DataError("The scores are labels.\nFix: pass predict_proba's answer.")
         table = check_array(scores, ensure_2d=False, dtype=float).reshape(len(scores), -1)
         weight = np.ones(len(y)) if weight is None else np.asarray(weight, dtype=float)
         check_consistent_length(y, table, weight)

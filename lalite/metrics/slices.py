@@ -15,7 +15,7 @@ from sklearn.utils import get_tags
 
 from lalite.algorithms.decisions import are_right
 from lalite.algorithms.tables import as_table, take_rows
-from lalite.errors import ConfigurationError, DataError
+from lalite.errors import ConfigurationError, DataError, listed
 from lalite.metrics.scorers import scorer_for
 from lalite.pipeline.keyed import named_columns
 from lalite.pipeline.run.batch import Batch
@@ -46,6 +46,8 @@ def by_slice(
         raise ConfigurationError(f"level is a percentage, such as 95, but is {level!r}.")
     batch = Batch.of(X, y, sample_weight)
     keys, slices = _slices(batch, by)
+    if is_classifier(model) and batch.y.ndim == 1:
+        _require_known_labels(batch.y, model.classes_)
     if is_classifier(model) and scoring in (None, "accuracy") and batch.y.ndim == 1:
         right = are_right(batch.y, model.predict(batch.X))
         weight = np.ones(len(batch)) if batch.weight is None else batch.weight
@@ -58,12 +60,22 @@ def by_slice(
     return table
 
 
+def _require_known_labels(y: np.ndarray, classes: np.ndarray) -> None:
+    if set(classes.tolist()).isdisjoint(y.tolist()):
+        raise DataError(
+            f"y has labels such as {y.tolist()[0]!r}, but the model predicts "
+            f"{listed(map(repr, classes.tolist()), 'or')}.\nFix: give y as it was in training."
+        )
+
+
 def _slices(batch: Batch, by: Any) -> tuple[pd.Index, list[np.ndarray]]:
     """Each slice's key and rows. Rows with a missing key are a slice too."""
     by, known = as_table(by), getattr(batch.X, "columns", ())
     are_names = isinstance(by, list) and (len(by) != len(batch) or set(by) <= set(known))
     if np.ndim(by) == 0 or are_names:
         by = named_columns(batch.X, by, "by")
+    elif hasattr(by, "reindex") and _is_reordered(by.index, batch.index):
+        by = by.reindex(batch.index)
     columns = [column.reset_index(drop=True) for _, column in pd.DataFrame(by).items()]
     if not columns or len(columns[0]) != len(batch):
         raise DataError(f"by needs columns' names, or a value for each of the {len(batch)} rows.")
@@ -76,6 +88,12 @@ def _slices(batch: Batch, by: Any) -> tuple[pd.Index, list[np.ndarray]]:
     sizes = groups.size()
     ordered = np.argsort(groups.ngroup().to_numpy(), kind="stable")
     return sizes.index, np.split(ordered, np.cumsum(sizes.to_numpy())[:-1])
+
+
+def _is_reordered(index: pd.Index, other: pd.Index | None) -> bool:
+    """Whether the index has another's labels, so that pandas would match the rows by them."""
+    is_alike = other is not None and index.is_unique and len(index) == len(other)
+    return bool(is_alike and index.isin(other).all())
 
 
 def wilson(right: np.ndarray, weight: np.ndarray, level: float) -> Estimate:
