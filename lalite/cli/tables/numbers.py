@@ -1,14 +1,15 @@
 """Numbers written as text, and how to tell them from labels."""
 
 import re
+from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 
 from lalite.cli.tables.sql import literal
 
 SPACES = " \u00a0\u202f'\u2019"
 GROUPING_BY_DECIMAL = {".": f",{SPACES}", ",": f".{SPACES}"}
-TRUTH = "(?i:true|false)"
 CODE = r"0\d+"
 SIGNS = "[$€£¥%]"
 # Digits that a person would take for a number, in any country's spelling.
@@ -35,18 +36,24 @@ def cast(text: str, decimal: str | None) -> str:
     return f"coalesce(TRY_CAST({plain} AS DOUBLE), {truth})"
 
 
+def are_truths(texts: Iterable[str]) -> bool:
+    """Whether each text is true or false."""
+    return all(text.lower() in ("true", "false") for text in texts)
+
+
 def are_meant(counts: pd.Series, decimal: str | None) -> bool:
     """Whether the texts that `counts` tallies are meant as numbers, be some of them misspelt.
 
     Codes such as 007 are not, nor is a short list of labels such as 2, 3, 4 and "5 or more".
     """
-    texts = counts.index.to_series()
-    if texts.str.fullmatch(TRUTH).all():
+    texts = counts.index.tolist()
+    if are_truths(texts):
         return True
-    if texts.str.fullmatch(CODE).any():
+    if any(map(re.compile(CODE).fullmatch, texts)):
         return False
-    numeral = texts.str.fullmatch(f"{pattern(decimal)}|{NUMERAL}")
-    share = counts[numeral].sum() / counts.sum()
+    is_numeral = re.compile(f"{pattern(decimal)}|{NUMERAL}").fullmatch
+    numeral = np.array([bool(is_numeral(text)) for text in texts])
+    share = np.average(numeral, weights=counts)
     return bool(share >= 0.9 or (numeral.sum() > 10 and (~numeral).sum() <= 3))
 
 

@@ -51,6 +51,8 @@ def opened(name: str, reading: Reading) -> Iterator[Source]:
     with TemporaryDirectory() as scratch, _explained(name), duckdb.connect() as connection:
         for setting, value in {**SETTINGS, "temp_directory": scratch}.items():
             connection.execute(f"SET {setting} = ?", [value])
+        # Plain scans gain nothing by it, and its time grows with the square of the columns.
+        connection.execute("PRAGMA disable_optimizer")
         if name in BUNDLED and not path.is_file():
             from sklearn import datasets
 

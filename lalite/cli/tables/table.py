@@ -86,7 +86,7 @@ class Table:
 
     def holds_truths(self, name: str) -> bool:
         """Whether a column has only true and false, which as a feature count as numbers."""
-        return bool(self._counts(name).index.str.fullmatch(numbers.TRUTH).all())
+        return numbers.are_truths(self._counts(name).index)
 
     def frame(self, kinds: Mapping[str, str], keep_blank: bool = False) -> pd.DataFrame:
         """These columns, each of the given kind.
@@ -126,7 +126,8 @@ class Table:
         gaps = [*(GAPS if self._csv else ()), *(self._reading.missing or ())]
         if not gaps:
             return f"{quoted(name)}::VARCHAR"
-        return f"CASE WHEN {trimmed} NOT IN ({', '.join(map(literal, gaps))}) THEN {trimmed} END"
+        is_gap = f"list_contains([{', '.join(map(literal, gaps))}], {trimmed})"
+        return f"CASE WHEN NOT {is_gap} THEN {trimmed} END"
 
     def _counts(self, name: str) -> pd.Series:
         tally = f"SELECT {self._text(name)} AS text, count(*), min(rowid) FROM sample GROUP BY 1"
