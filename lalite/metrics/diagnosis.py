@@ -80,9 +80,9 @@ def diagnose(
         )
     is_loss = isinstance(scoring, str) and scoring.startswith("neg_")
     if target is not None and not callable(scoring) and target > (best := 0 if is_loss else 1):
+        fix = f"the loss with its sign, {-target}" if is_loss else "a share, as in 0.9"
         raise UsageError(
-            f"target={target} is out of reach: this score is at best {best}.\n"
-            f"Fix: give {f'the loss with its sign, {-target}' if is_loss else 'a share, as in 0.9'}."
+            f"target={target} is out of reach: this score is at best {best}.\nFix: give {fix}."
         )
     folds = [
         (_nested_order(train, batch, classifies, random_state), test)

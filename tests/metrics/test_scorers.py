@@ -56,7 +56,7 @@ def test_precision_and_recall_at_a_level(level, positive, sign):
     precision, recall, _ = precision_recall_curve(y, sign * scores, **given)
     expected = precision[recall >= level].max(), recall[precision >= level].max()
     found = [
-        f(y, scores, level, **given)
+        f(y, sign * scores, level, **given)
         for f in (metrics.precision_at_recall, metrics.recall_at_precision)
     ]
     assert_allclose(found, expected)
