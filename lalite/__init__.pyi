@@ -8,7 +8,10 @@ from lalite.errors import ConfigurationError as ConfigurationError
 from lalite.errors import DataError as DataError
 from lalite.errors import FormatError as FormatError
 from lalite.errors import LaliteError as LaliteError
+from lalite.errors import MissingExtraError as MissingExtraError
+from lalite.errors import SchemaError as SchemaError
 from lalite.errors import SearchError as SearchError
+from lalite.errors import UsageError as UsageError
 from lalite.metrics.diagnosis import diagnose as diagnose
 from lalite.metrics.neutral import neutral_class as neutral_class
 from lalite.pipeline.makers import from_json as from_json

@@ -16,8 +16,9 @@ ODD_VALUES = [
     *({"type": "wrong"}, {"$ref": "#"}, {"not": {}}, {"enum": []}, {"array": 10**9}, {"same": 0}),
 ]
 ODD_WORDS = [
-    *"( ) [ ] { } , . = >> & | * ** - : ; ' \\ \n \x00 None True 1e999 0 -1 lambda".split(" "),
-    *"LR Concat Float Enum AnyOf Not Object make_operator make_union __class__ import".split(),
+    *"()[]{},.=&|*-:;'\\\n\x00",
+    *(">>", "**", "None", "True", "1e999", "0", "-1", "lambda", "import", "__class__", "LR"),
+    *("Concat", "Float", "Enum", "AnyOf", "Not", "Object", "make_operator", "make_union"),
     *(".freeze_trainable()", ".customize_schema()", "9" * 5000, "()", "[]", "{}", "float('nan')"),
 ]
 

@@ -26,7 +26,7 @@ LONGEST_TEXT = 2_000_000
 COMBINATORS: dict[type, type[Group]] = {ast.RShift: Seq, ast.BitAnd: Union, ast.BitOr: Choice}
 MAKERS: dict[str, type[Group]] = {f"lalite.make_{k.word}": k for k in COMBINATORS.values()}
 LANGUAGE = {
-    **{name: f"builtins.{name}" for name in PLAIN_TYPES},
+    **{name: f"builtins.{name}" for name in (*PLAIN_TYPES, "slice")},
     **{name: f"lalite.schemas.{name}" for name in BUILDERS},
     **{path.partition(".")[2]: path for path in [*MAKERS, "lalite.make_operator"]},
 }

@@ -28,6 +28,7 @@ SCORE_FUNCTIONS = (
     "r_regression",
 )
 METRIC_ENDINGS = ("_corrcoef", "_deviance", "_error", "_loss", "_score")
+SELECTORS = ("builtins.slice", "sklearn.compose.make_column_selector")
 SETTINGS_MODULES = ("sklearn.model_selection", "sklearn.gaussian_process.kernels")
 
 
@@ -48,11 +49,13 @@ def reference_to(value: Any) -> str | Call | None:
     if isinstance(value, np.ufunc):
         home = "numpy" if getattr(np, value.__name__, None) is value else "scipy.special"
         return f"{home}.{value.__name__}"
+    if isinstance(value, slice):
+        return Call("builtins.slice", (value.start, value.stop, value.step), {})
     if isinstance(value, np.dtype):
         return path_of(value.type)
     if hasattr(value, "__qualname__") and hasattr(value, "__module__"):
         return None if "<" in value.__qualname__ or inspect.ismethod(value) else path_of(value)
-    if type(value).__module__.startswith(SETTINGS_MODULES):
+    if type(value).__module__.startswith(SETTINGS_MODULES) or path_of(type(value)) in SELECTORS:
         parameters = inspect.signature(type(value)).parameters
         if all(hasattr(value, name) for name in parameters):
             return Call(path_of(type(value)), (), {n: getattr(value, n) for n in parameters})
@@ -100,7 +103,7 @@ class Resolver:
         )
 
     def call(self, path: str, args: Iterable[Any], kwargs: Json) -> Any:
-        """The schema, splitter or kernel that a call makes. No other call is made."""
+        """The schema, splitter, kernel or column selector that a call makes. No other call is made."""
         make = _maker(path)
         if make is None:
             raise FormatError(f"{path}(...) cannot be called in a stored pipeline.")
@@ -146,6 +149,8 @@ def _maker(path: str) -> Callable[..., Any] | None:
     module, _, name = path.rpartition(".")
     if module == "lalite.schemas":
         return BUILDERS.get(name)
+    if path in SELECTORS:
+        return resolve_name(path)  # type: ignore[no-any-return]
     if module in SETTINGS_MODULES:
         found = vars(import_module(module)).get(name)
         if isinstance(found, type) and (hasattr(found, "split") or hasattr(found, "theta")):

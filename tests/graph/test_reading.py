@@ -19,7 +19,7 @@ from lalite.ops import KNN, LR, PCA
     [
         "PCA >> LR(solver='sag')",
         "\ufeff  PCA >> LR(LR.solver.sag)",
-        "import lalite\nlalite.make_pipeline(lalite.ops.PCA, lalite.ops.LR(lalite.ops.LR.solver.sag))",
+        "import lalite\nlalite.make_pipeline(PCA, lalite.ops.LR(lalite.ops.LR.solver.sag))",
         "from lalite import ops as o\nmodel = o.LR(o.LR.enum.solver.sag)\no.PCA() >> model",
         "from sklearn.decomposition import PCA as P\nP() >> LR(**{'solver': 'sag'})",
     ],

@@ -10,7 +10,9 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.datasets import load_iris
+from sklearn.preprocessing import MinMaxScaler
 
 import lalite
 from lalite import FormatError, LaliteError
@@ -81,6 +83,15 @@ def test_a_pipeline_inside_an_estimator_survives(path):
     assert_array_equal(reloaded(trained, path).predict_proba(X), trained.predict_proba(X))
 
 
+def test_column_selectors_survive_text_json_and_a_file(path):
+    sepals = make_column_selector("sepal", dtype_include=np.number)
+    theirs = make_column_transformer((MinMaxScaler(), sepals), (MinMaxScaler(), slice(2, 4)))
+    trained = lalite.import_from_sklearn_pipeline(theirs.fit(X))
+    from_text, from_json = lalite.parse(trained.pretty_print()), lalite.from_json(trained.to_json())
+    for each in (reloaded(trained, path), from_text.fit(X), from_json.fit(X)):
+        assert_array_equal(each.transform(X), theirs.transform(X))
+
+
 def test_a_search_is_saved_as_its_winner(path):
     search = lalite.Hyperopt(LR | KNN, max_evals=2, cv=2, random_state=0).fit(X, y)
     assert_array_equal(reloaded(search, path).predict_proba(X), search.predict_proba(X))
@@ -112,6 +123,8 @@ class Keeper(TransformerMixin, BaseEstimator):
         np.array([["a", None], [(1, 2), 3]], dtype=object),
         np.array(["2024-01-31"], dtype="M8[D]"),
         [pd.NA, pd.NaT, pd.Timestamp("2024-01-31 10:00"), pd.Index(["a", "b"], name="n")],
+        pd.cut(pd.Series([1.0, 5.0]), 2),
+        [pd.Period("2024-01", "M"), pd.Timedelta(days=2), pd.Interval(1, 2, "left")],
         pd.CategoricalDtype(["b", "a"], ordered=True),
         pd.Series([1.5, 2.5], index=["a", "b"], name="means"),
         pd.DataFrame({"a": [1, 2], "b": ["x", None]}),

@@ -60,7 +60,10 @@ FORMS: dict[type, Form] = {
     **{kind: _items(kind) for kind in (tuple, set, frozenset, deque)},
     **{kind: _pairs(kind) for kind in (dict, OrderedDict, Bunch)},
     **{kind: _text(kind) for kind in (float, complex, Decimal, pd.Timestamp, pd.Timedelta)},
-    **{kind: _text(kind.fromisoformat) for kind in (datetime.date, datetime.datetime)},
+    **{
+        kind: _text(kind.fromisoformat)
+        for kind in (datetime.date, datetime.datetime, datetime.time)
+    },
     **{kind: (lambda v: (v.start, v.stop, v.step), kind) for kind in (range, slice)},
     defaultdict: (lambda value: (value.default_factory, dict(value)), defaultdict),
     partial: (lambda v: (v.func, v.args, v.keywords), lambda f, a, k: partial(f, *a, **k)),
@@ -79,6 +82,9 @@ FORMS: dict[type, Form] = {
         lambda value: (value.columns, [column for _, column in value.items()]),
         lambda names, columns: pd.concat(columns, axis=1).set_axis(names, axis=1),
     ),
+    pd.Interval: (lambda value: (value.left, value.right, value.closed), pd.Interval),
+    pd.Period: (lambda value: (str(value), value.freqstr), pd.Period),
+    datetime.timedelta: (lambda v: (v.days, v.seconds, v.microseconds), datetime.timedelta),
     pd.CategoricalDtype: (lambda value: (value.categories, value.ordered), pd.CategoricalDtype),
 }
 FORM_BY_TAG = {kind.__name__: form for kind, form in FORMS.items()}

@@ -25,6 +25,8 @@ STATE_MODULES = (
     "sklearn._loss",
     "sklearn.calibration",
     "sklearn.cluster",
+    "sklearn.compose",
+    "sklearn.utils._metadata_requests",
     "sklearn.ensemble._hist_gradient_boosting",
     "sklearn.gaussian_process",
     "sklearn.impute",
