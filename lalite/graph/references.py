@@ -103,7 +103,7 @@ class Resolver:
         )
 
     def call(self, path: str, args: Iterable[Any], kwargs: Json) -> Any:
-        """The schema, splitter, kernel or column selector that a call makes. No other call is made."""
+        """The schema, splitter, kernel or selector that a call makes. No other call is made."""
         make = _maker(path)
         if make is None:
             raise FormatError(f"{path}(...) cannot be called in a stored pipeline.")
