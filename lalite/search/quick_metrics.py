@@ -43,7 +43,7 @@ class Judge:
     def row_scores(self, answers: np.ndarray) -> np.ndarray:
         """A value for each row, such that their mean moves as the score does, to first order."""
         merits = self.merits(answers)
-        return (merits - self.mean(merits)) * self.share  # type: ignore[no-any-return]
+        return (merits - self.mean(merits)) * self.share
 
     def merits(self, answers: np.ndarray) -> Any:
         """Each row's part in the score, before its weight."""
@@ -185,7 +185,7 @@ class AreaUnderCurve(Judge):
         area = np.average(negatives_below, 0, self.positive)
         of_positives = (negatives_below - area) * self.positive / self.positive.mean()
         of_negatives = (1 - positives_below - area) * self.negative / self.negative.mean()
-        return of_positives + of_negatives  # type: ignore[no-any-return]
+        return of_positives + of_negatives
 
 
 class OfValues(Judge):

@@ -35,7 +35,7 @@ class Threads:
         wide = [pool.filepath for pool in pools if pool.num_threads > self._useful]
         if not wide:
             return nullcontext()
-        return self._pools.select(filepath=wide).limit(limits=self._useful)  # type: ignore[no-any-return]
+        return self._pools.select(filepath=wide).limit(limits=self._useful)
 
 
 def _reads_tables(spec: Spec) -> bool:

@@ -16,7 +16,7 @@ class Penalties(OneFit):
         super().__init__(estimator, reach, X, y, arguments)
         weight = arguments.get("sample_weight")
         X, y = np.array(X, dtype=float), np.array(y, dtype=float)
-        self._x_mean, self._y_mean = np.zeros(X.shape[1]), 0.0
+        self._x_mean, self._y_mean = np.zeros(X.shape[1]), np.zeros(y.shape[1:])
         if estimator.fit_intercept:
             self._x_mean, self._y_mean = (np.average(each, 0, weight) for each in (X, y))
         X -= self._x_mean

@@ -92,7 +92,7 @@ class Batch:
         if (cut := self.tie.cache.get(name)) is None:
             self.tie.cache.put(name, cut := self._cut(positions))
         self.tie.cache.release(name)  # cutting again costs less than fitting again
-        return cut.changed(tie=self.tie.named(name))  # type: ignore[no-any-return]
+        return cut.changed(tie=self.tie.named(name))
 
     def _cut(self, positions: np.ndarray) -> "Batch":
         cut = (take_rows(each, positions) for each in (self.X, self.y, self.weight, self.groups))

@@ -168,7 +168,7 @@ class Step(Runner):
         """The names of the columns that come out, if the estimator tells them."""
         if not hasattr(self.estimator, "get_feature_names_out"):
             return None
-        return self.estimator.get_feature_names_out(columns)  # type: ignore[no-any-return]
+        return self.estimator.get_feature_names_out(columns)
 
     def emitted(self, batch: Batch, output: Any) -> Batch:
         """The batch with this step's output as its features."""
@@ -178,7 +178,8 @@ class Step(Runner):
             if batch.index is not None and output.index is not batch.index:
                 output = output.set_axis(batch.index)
             return batch.holding(output, column_names(output))
-        columns, shape = self.columns_out, getattr(output, "shape", ())
+        columns = self.columns_out
+        shape: tuple[int, ...] = getattr(output, "shape", ())
         if columns is None and batch.columns is not None and len(shape) == 2:
             stem = self.leaf.spec.name.lower()
             columns = np.array([f"{stem}{i}" for i in range(shape[1])], dtype=object)

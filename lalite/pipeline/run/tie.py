@@ -9,7 +9,7 @@ from lalite.pipeline.run.cache import Cache
 
 def answered_by_one_fit(leaf: Leaf) -> str | None:
     """The hyperparameter of which one fit answers several values, if the schema declares one."""
-    return leaf.spec.overlay.get("oneFit", {}).get("hyperparameter")  # type: ignore[no-any-return]
+    return leaf.spec.overlay.get("oneFit", {}).get("hyperparameter")
 
 
 def kin(leaf: Leaf) -> Leaf:
