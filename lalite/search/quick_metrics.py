@@ -64,7 +64,10 @@ class OfLabels(Judge):
 
 
 class Accuracy(OfLabels):
-    """`accuracy`."""
+    """`accuracy`. A declined row, whose answer is None, counts as wrong."""
+
+    def takes(self, answers: Any) -> bool:
+        return super().takes(answers) or (Judge.takes(self, answers) and answers.dtype == "O")
 
     def merits(self, answers: np.ndarray) -> Any:
         return answers == self.y

@@ -14,7 +14,7 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.metrics import make_scorer
 
 from lalite.errors import ConfigurationError
-from lalite.graph.nodes import Node
+from lalite.graph.nodes import Node, edge_leaves
 from lalite.metrics import scorers
 from lalite.metrics.forecasting import series_scoring
 from lalite.pipeline.operator import Operator
@@ -56,6 +56,7 @@ class Scorer:
 
     def check(self, planned: Node, batch: Batch) -> None:
         """Refuse a named metric that can score no model of this target."""
+        self._require_answers(planned)
         kind, y = tags_of(planned).estimator_type, batch.y
         is_checkable = self.name and isinstance(self.source, MetricScorer) and kind in OWN_METRICS
         if not is_checkable or np.ndim(y) != 1 or pd.isna(y).any():
@@ -78,6 +79,18 @@ class Scorer:
                 f"scoring={self.name!r} cannot score a {kind} of this target: {error}\n"
                 f"Fix: {fix or 'choose a metric that suits the target'}."
             ) from None
+
+    def _require_answers(self, planned: Node) -> None:
+        """scikit-learn's metrics of labels cannot read the None of a declined row."""
+        is_theirs = self.name and self.name not in scorers.own_scorers()
+        of_labels = is_theirs and getattr(self.source, "_response_method", None) == "predict"
+        for leaf in edge_leaves(planned, -1) if of_labels and self.name != "accuracy" else ():
+            if (label := leaf.spec.overlay.get("declinesWith")) and leaf.values[label] is None:
+                raise ConfigurationError(
+                    f"scoring={self.name!r} cannot score the rows that {leaf.spec.name} declines.\n"
+                    "Fix: score by 'answered_accuracy' or 'coverage', or give "
+                    f"{leaf.spec.name} a {label} for those rows."
+                )
 
     def __call__(self, estimator: Any, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """A trained estimator's score on these rows."""

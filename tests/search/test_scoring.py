@@ -163,3 +163,17 @@ def test_several_weighted_metrics_equal_grid_search_cvs():
     for name in options["scoring"]:
         column = f"mean_test_{name}"
         np.testing.assert_allclose(ours.cv_results_[column], theirs.cv_results_[column], 0, 1e-12)
+
+
+def test_a_metric_that_cannot_read_declined_rows_is_refused():
+    with pytest.raises(ConfigurationError, match="answered_accuracy"):
+        GridSearch((ops.LR | ops.KNN) >> ops.Abstain, scoring="f1_macro").fit(X, WORDS)
+
+
+@pytest.mark.parametrize("target", [y, WORDS])
+def test_accuracy_counts_a_declined_row_as_wrong(target):
+    declining, labelled = (ops.LR >> ops.Abstain(coverage=0.5, label=each) for each in (None, -1))
+    ours = shared_scores([declining], X, target, "accuracy")
+    np.testing.assert_array_equal(
+        ours, lone_scores([labelled], X, (target == target.max()) * 1, "accuracy")
+    )
