@@ -34,8 +34,8 @@ def models(table, boosting):
         getattr(tree, f"DecisionTree{kind}"): {"max_depth": (2, 16), "min_samples_leaf": (1, 50)},
     }
     if boosting:
-        ranges = {"learning_rate": (0.03, 0.5), "max_leaf_nodes": (3, 32), "max_iter": (10, 60)}
-        space[getattr(ensemble, f"HistGradientBoosting{kind}")] = ranges
+        ranges = {"learning_rate": (0.03, 0.5), "max_depth": (2, 5), "n_estimators": (10, 60)}
+        space[getattr(ensemble, f"GradientBoosting{kind}")] = ranges
     return space
 
 
