@@ -92,7 +92,7 @@ class Run:
             )
         if groups is not None:
             splitter = GroupShuffleSplit(1, test_size=self.holdout, random_state=self.seed)
-            return next(splitter.split(rows, y, groups))  # type: ignore[no-any-return]
+            return next(splitter.split(rows, y, groups))
         # The only row of its class is for learning: held out, it could not even be scored.
         lone = (~y.duplicated(keep=False)).to_numpy() & self.classifies
         if lone.mean() > 0.5:

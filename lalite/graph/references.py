@@ -150,7 +150,7 @@ def _maker(path: str) -> Callable[..., Any] | None:
     if module == "lalite.schemas":
         return BUILDERS.get(name)
     if path in SELECTORS:
-        return resolve_name(path)  # type: ignore[no-any-return]
+        return resolve_name(path)
     if module in SETTINGS_MODULES:
         found = vars(import_module(module)).get(name)
         if isinstance(found, type) and (hasattr(found, "split") or hasattr(found, "theta")):

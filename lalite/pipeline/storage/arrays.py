@@ -22,7 +22,7 @@ TRUSTED = [Tree, np.dtype, sparse.csr_matrix, sparse.csc_matrix, sparse.csr_arra
 
 def packed(arrays: list[Any]) -> bytes:
     """The values as a skops file."""
-    return io.dumps(arrays)  # type: ignore[no-any-return]
+    return io.dumps(arrays)
 
 
 def unpacked(content: bytes) -> list[Any]:

@@ -140,9 +140,9 @@ def _state_of(value: Any) -> Any:
     if isinstance(value, tuple) and hasattr(kind, "_fields"):
         return list(value)
     try:
-        make, arguments, state, *rest = *value.__reduce_ex__(2), None
+        make, arguments, state, *rest = value.__reduce_ex__(2)
         is_blank = make is copyreg.__newobj__ or make.__name__ == "newObj"  # type: ignore[attr-defined]
-    except (AttributeError, TypeError):
+    except (AttributeError, TypeError, ValueError):
         is_blank = False
     if not is_blank or arguments != (kind,) or any(rest) or kind.__module__.startswith("pandas"):
         raise FormatError(

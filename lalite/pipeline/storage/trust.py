@@ -64,8 +64,8 @@ def state_class(path: str, resolver: Resolver) -> type:
         # A module also has the names that it imports, which may come from anywhere.
         is_defined_there = isinstance(found, type) and full_name(found) == path
         if is_defined_there and (holds_state or issubclass(found, BaseEstimator)):
-            return found  # type: ignore[no-any-return]
-    return resolver.value(path)  # type: ignore[no-any-return]
+            return found
+    return resolver.value(path)
 
 
 def named_value(path: str, resolver: Resolver) -> Any:
