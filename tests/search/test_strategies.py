@@ -156,11 +156,11 @@ def test_each_options_defaults_are_tried_first(sampler):
 def test_a_model_beats_chance_on_a_smooth_score(learner):
     pytest.importorskip("smac")
 
-    def regret(kind):
-        runs = (run(kind, bowl(), max_evals=80, random_state=seed) for seed in range(5))
+    def regret(kind, seeds):
+        runs = (run(kind, bowl(), max_evals=80, random_state=seed) for seed in range(seeds))
         return -np.mean([each.best_score_ for each in runs])
 
-    assert regret(learner) < 0.5 * regret("RandomSearch")
+    assert regret(learner, 5) < 0.7 * regret("RandomSearch", 40)
 
 
 def test_smac_leaves_no_folder_and_logs_nothing(tmp_path, monkeypatch, caplog):

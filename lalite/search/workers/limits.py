@@ -16,7 +16,10 @@ class Allowance:
 
     def seconds(self, waited: float, restart: float) -> float:
         """The limit for a call that has `waited` for its worker to start."""
-        return min(self.most, (self.left - waited - restart * self.spares_restart) * self.share)
+        left = self.left - waited
+        if self.spares_restart:  # where workers start slowly, a trial must still get its chance
+            left = max(left - restart, left / 2)
+        return min(self.most, left * self.share)
 
 
 class Unanswered(Exception):
