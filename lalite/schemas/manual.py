@@ -27,6 +27,7 @@ FORMS = {
 }
 KINDS = {"date": "dates", "number": "numbers", "string": "text"}
 FEATURES = {
+    "categories": "category columns",
     "gaps": "missing values",
     "negative": "negative values",
     "sparse": "sparse matrices",

@@ -20,6 +20,7 @@ from lalite.ops import (
     Concat,
     DecisionTree,
     GaussianNB,
+    HistGradientBoostingClassifier,
     LGBMClassifier,
     LinearRegression,
     NoOp,
@@ -152,3 +153,11 @@ def test_target_encoding_of_whole_prices_is_seeded_and_keeps_its_width():
     assert TargetEncoder().fit_transform(frame, y).shape[1] == 3
     first, second = (search(TargetEncoder >> Ridge, frame, prices).summary() for _ in range(2))
     assert list(first["score"]) == list(second["score"])
+
+
+def test_histogram_boosting_takes_categories_and_the_text_columns_it_is_told_of():
+    frame = pd.DataFrame({"size": X[:, 1], "kind": np.array(["a", "b", "c"])[y]})
+    boosting = HistGradientBoostingClassifier(max_iter=20, min_samples_leaf=5)
+    assert boosting(categorical_features=["kind"]).fit(frame, y).score(frame, y) == 1
+    frame = frame.astype({"kind": "category"})
+    assert boosting().fit(frame, y).score(frame, y) == 1
