@@ -117,7 +117,8 @@ def with_lale(table, folds, trials, seed, boosting):
     numbers = Project(columns=table.numbers) >> tuned("SimpleImputer", {}) >> scaler
     labels = Project(columns=table.labels) >> tuned("OneHotEncoder", {})(**ENCODING)
     options = [tuned(cls.__name__, space) for cls, space in models(table, boosting).items()]
-    planned = (numbers & labels) >> ConcatFeatures >> reduce(or_, options)
+    prepared = (numbers & labels) >> ConcatFeatures if table.labels else numbers
+    planned = prepared >> reduce(or_, options)
     settings = {"cv": folds, "scoring": table.scoring, "show_progressbar": False}
     search = Hyperopt(estimator=planned, max_evals=trials, **settings).fit(table.X, table.y)
     failures = (search.summary()["status"] != "ok").sum()
