@@ -22,6 +22,7 @@ import lalite
 from lalite import ops
 
 LALITE = [sys.executable, "-m", "lalite"]
+SKOPS_TRUSTS = ["sklearn.tree._tree.Tree", "lalite.algorithms.tables.one_column"]
 PLAIN_SCRIPT = """
 import sys, joblib, pandas as pd
 model = joblib.load(sys.argv[1])
@@ -102,7 +103,7 @@ def save_and_load(model):
         lambda: lalite.save(model, "m.lalite"),
         lambda: lalite.load("m.lalite"),
         lambda: skops.io.dump(plain, "m.skops"),
-        lambda: skops.io.load("m.skops", trusted=["sklearn.tree._tree.Tree"]),
+        lambda: skops.io.load("m.skops", trusted=SKOPS_TRUSTS),
     ]
     return [f"{1000 * median_seconds(job, 1):.0f}" for job in jobs]
 

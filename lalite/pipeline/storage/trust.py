@@ -43,6 +43,7 @@ FUNCTIONS = (
     "builtins.dict",
     "builtins.list",
     "collections.OrderedDict",
+    "lalite.algorithms.tables.one_column",
     "scipy._lib.array_api_compat.numpy._aliases.asarray",
     "sklearn.cluster._kmeans._kmeans_single_elkan",
     "sklearn.cluster._kmeans._kmeans_single_lloyd",
