@@ -21,6 +21,12 @@ from lalite.metrics.neutral import outer_accuracy
 
 PROBABILITIES = "predict_proba"
 ANY_SCORES = ("decision_function", "predict_proba")
+NAME_BY_ABBREVIATION = {
+    "auc": "roc_auc",
+    "mae": "neg_mean_absolute_error",
+    "mse": "neg_mean_squared_error",
+    "rmse": "neg_root_mean_squared_error",
+}
 WITH_LEVEL = re.compile(r"(precision_at_recall|recall_at_precision)_(0?\.\d+|1(?:\.0*)?)")
 
 
@@ -81,8 +87,9 @@ def get_scorer(name: str) -> Any:
     if name in own_scorers():
         return own_scorers()[name]
     if name not in (known := get_scorer_names()):
+        advice = did_you_mean(NAME_BY_ABBREVIATION.get(name.lower(), name), known)
         raise ConfigurationError(
-            f"{name!r} is not a scorer's name.{did_you_mean(name, known)}\n"
+            f"{name!r} is not a scorer's name.{advice}\n"
             "Fix: pick one from lalite.metrics.get_scorer_names()."
         )
     return metrics.get_scorer(name)

@@ -29,7 +29,7 @@ def forecast_many(
     op: Any,
     frame: Any,
     h: int,
-    id: str = "id",
+    id: str | list[str] = "id",
     time: str = "time",
     value: str = "value",
     *,
@@ -40,13 +40,17 @@ def forecast_many(
     """The next `h` steps of each series, as a long table with an `error` column.
 
     The rows of `frame` may come in any order. A series that cannot be forecast gets one row, whose
-    `error` says why. `op` is a forecaster, or a search over forecasters.
+    `error` says why. `id` names one column or several. `op` is a forecaster,
+    or a search over forecasters.
     """
     check_request(h, level)
     _require_forecaster(op)
     frame = as_table(frame)
-    _require_columns(frame, {"id": id, "time": time, "value": value})
-    codes, ids = pd.factorize(frame[id], use_na_sentinel=False)
+    keys = id if isinstance(id, list) else [id]
+    for key in keys:
+        _require_columns(frame, {"id": key, "time": time, "value": value})
+    codes = frame.groupby(keys, sort=False, dropna=False, observed=True).ngroup().to_numpy()
+    ids = frame[keys].iloc[np.unique(codes, return_index=True)[1]]
     times, values = pd.Index(frame[time]), frame[value].to_numpy()
     rows = np.split(codes.argsort(kind="stable"), np.bincount(codes).cumsum()[:-1])
     series = [(times[each], values[each]) for each in rows]
@@ -54,9 +58,10 @@ def forecast_many(
 
     failed = {i: answer for i, answer in enumerate(answers) if isinstance(answer, str)}
     if failed:
+        names = [row if len(row) > 1 else row[0] for row in ids.iloc[list(failed)].values.tolist()]
         warnings.warn(
             f"{len(failed)} of {len(ids)} series could not be forecast: "
-            f"{listed(map(repr, ids[list(failed)].tolist()))}. The column 'error' says why.",
+            f"{listed(map(repr, names))}. The column 'error' says why.",
             stacklevel=2,
         )
     owners = np.repeat(np.arange(len(ids)), [1 if i in failed else h for i in range(len(ids))])
@@ -65,7 +70,7 @@ def forecast_many(
     table = (
         _stacked(good, time, level).set_axis(np.flatnonzero(is_good)).reindex(range(len(owners)))
     )
-    table.insert(0, id, ids[owners])
+    table = pd.concat([ids.iloc[owners].reset_index(drop=True), table], axis=1)
     return table.assign(error=pd.Series(map(failed.get, owners.tolist()), dtype="string"))
 
 

@@ -26,6 +26,8 @@ CYCLES = {
 }
 LONGEST_INFERRED_PERIOD = 96
 ISO_DATE = re.compile(r"\d{4}-\d\d(-|$)")
+LOCAL_DATE = re.compile(r"\d\d?([-/.])\d\d?\1\d{2,4}")
+YEARS = 1600, 2200
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ class Timeline:
             return cls("numbers", index.start, index.step, name)
         if index.dtype.kind in "iuf" and (step := _numeric_step(index.to_numpy())):
             return cls("numbers", index.to_numpy()[0].item(), step, name)
+        _refuse_unread_times(index)
         return cls()
 
     def index(self, first: int, count: int) -> pd.Index:
@@ -79,8 +82,8 @@ class Timeline:
     @property
     def period(self) -> int:
         """The steps in a season, as the dates suggest it: 12 for months. Otherwise 1."""
-        if self.kind == "numbers":
-            return 1
+        if self.kind == "numbers":  # fractions of a year, as R writes them
+            return next((n for n in (4, 12) if abs(self.step * n - 1) < 0.01), 1)
         if isinstance(self.step, tuple):
             return self.step[1].count("1") if self.step[0] == 1 else 1
         rule = f"{self.step}M" if isinstance(self.step, int) else self.step
@@ -152,6 +155,19 @@ def _numeric_step(labels: np.ndarray) -> float | None:
     return float(gaps.mean()) if labels.dtype.kind == "f" else int(gaps[0])
 
 
+def _refuse_unread_times(index: pd.Index) -> None:
+    """Uneven labels may be mere row numbers, but not these: ignoring them would misread time."""
+    if index.dtype.kind in "iuf":
+        are_years = YEARS[0] <= index.min() and index.max() <= YEARS[1]
+        if are_years or (len(index) > 2 and index.is_monotonic_decreasing):
+            require_even(index)
+    elif len(index) and isinstance(index[0], str) and LOCAL_DATE.match(index[0]):
+        raise DataError(
+            f"The dates are text, such as {index[0]!r}, whose order of day and month is unknown.\n"
+            "Fix: y.index = pd.to_datetime(y.index, format=...)."
+        )
+
+
 def _require_sorted(index: pd.Index) -> None:
     if index.hasnans:
         raise DataError(
@@ -176,8 +192,8 @@ def _skipped(index: pd.Index, gaps: np.ndarray) -> DataError:
     row = int(long.argmax() if long.any() else gaps.argmax())
     return DataError(
         f"The dates are not evenly spaced: they skip from {shown(index[row])} to "
-        f"{shown(index[row + 1])}.\nFix: put NaN at the skipped steps, as y.asfreq(step) does; or "
-        "drop the dates to take the rows as consecutive."
+        f"{shown(index[row + 1])}.\nFix: give the skipped steps empty values, as y.asfreq(step) "
+        "does; or drop the dates to take the rows as consecutive."
     )
 
 
