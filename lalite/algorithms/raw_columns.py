@@ -15,6 +15,9 @@ from lalite.algorithms.columnwise import Columnwise
 from lalite.algorithms.tables import dense
 
 LARGEST = float(np.finfo(np.float32).max)
+SIGNS = r"\s*[$€£¥%]\s*"
+THOUSANDS_COMMA = r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?"
+DECIMAL_COMMA = r"-?(\d+|\d{1,3}(\.\d{3})+),\d+"
 
 
 def numbers_of(column: pd.Series) -> np.ndarray:
@@ -22,8 +25,22 @@ def numbers_of(column: pd.Series) -> np.ndarray:
     if column.dtype.kind == "m":
         column = column.dt.total_seconds()
     elif column.dtype.kind not in "biuf":
-        column = pd.to_numeric(column.astype(object), errors="coerce")
+        cells = column.to_numpy(dtype=object)
+        values = np.array(pd.to_numeric(cells, errors="coerce"), dtype=float)
+        unread = np.isnan(values) & pd.notna(cells)
+        values[unread] = _formatted_numbers(pd.Series(cells[unread], dtype=object))
+        return _finite(values)
     return _finite(column.to_numpy(dtype=float, na_value=np.nan))
+
+
+def _formatted_numbers(cells: pd.Series) -> np.ndarray:
+    """Numbers such as $1,234.50, 12% and 1.234,5. A comma before three digits sets thousands."""
+    places, labels = labels_of(cells)
+    texts = pd.Series(labels, dtype=object).str.replace(SIGNS, "", regex=True)
+    plain = texts.str.replace(",", "").where(texts.str.fullmatch(THOUSANDS_COMMA), texts)
+    has_decimal_comma = plain.str.fullmatch(DECIMAL_COMMA)
+    plain = plain.mask(has_decimal_comma, plain.str.replace(".", "").str.replace(",", "."))
+    return np.asarray(pd.to_numeric(plain, errors="coerce"), dtype=float)[places]
 
 
 def _finite(values: np.ndarray) -> np.ndarray:

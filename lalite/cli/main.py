@@ -142,7 +142,9 @@ def forecast(
     time: Annotated[
         str | None, Option(metavar="COLUMN", help="Dates or step numbers. Default: row order.")
     ] = None,
-    id: Annotated[str | None, Option(metavar="COLUMN", help="Tells the series apart.")] = None,
+    id: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Tells the series apart; may be repeated.")
+    ] = None,
     pipeline: Annotated[str, Option(help="A forecaster, as text or a file.")] = "AutoARIMA()",
     level: Annotated[float, Option(help="The interval's coverage, in percent.")] = 95,
     jobs: Annotated[int, Option(help="Series at a time; -1 for one on each core.")] = 1,
@@ -153,7 +155,7 @@ def forecast(
     from lalite.cli import forecasting, inputs, writing
 
     forecaster = inputs.pipeline_from(pipeline, trust)
-    series = forecasting.read_series(file, reading, value, time, id)
+    series = forecasting.read_series(file, reading, value, time, id or [])
     frame = forecasting.forecast(forecaster, series, horizon, level, jobs)
     answer = writing.write_frames([frame], output, as_json, inputs=[Path(file)])
     return forecasting.judged(answer, frame)

@@ -19,6 +19,7 @@ def predictions(
     path: Path, name: str, reading: Reading, keys: list[str], trust: list[str] | None
 ) -> Iterator[pd.DataFrame]:
     """The keys as the file has them, beside `predict_frame`'s columns."""
+    path = path / "model.lalite" if path.is_dir() else path
     operator = lalite.load(path, importable(trust))
     if not hasattr(operator, "predict"):
         raise UsageError(f"{path} holds no predictor.\nFix: save a pipeline that ends in one.")

@@ -59,7 +59,7 @@ class Run:
             return self.task == "classification" if self.task else is_classification(self.data.y)
         found = "classification" if is_classifier(self.planned) else None
         found = "regression" if is_regressor(self.planned) else found
-        if found is None or self.task not in (None, found):
+        if found is None or self.task not in (None, found) or hasattr(self.planned, "forecast"):
             raise UsageError(
                 f"The pipeline must end in a predictor for {self.task or 'labels or quantities'}.\n"
                 "Fix: add one, as in PCA >> LR or PCA >> Ridge. For a series, use lalite forecast."

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+import numpy as np
 from sklearn import metrics
 from sklearn.metrics._scorer import _Scorer
 
@@ -49,10 +50,18 @@ def _brier_part(
     return float(getattr(parts, part))
 
 
+def _log_loss(y_true: Any, probabilities: Any, *, classes: Any, sample_weight: Any = None) -> float:
+    labels = classes if np.ndim(y_true) == 1 else None
+    return float(
+        metrics.log_loss(y_true, probabilities, sample_weight=sample_weight, labels=labels)
+    )
+
+
 @cache
 def own_scorers() -> dict[str, Any]:
     """lalite's scorers by name."""
     return {
+        "neg_log_loss": ClassScorer(_log_loss, -1, {}, PROBABILITIES),
         "neg_brier_score": ClassScorer(brier_score, -1, {}, PROBABILITIES),
         "neg_brier_reliability": ClassScorer(
             _brier_part, -1, {"part": "reliability"}, PROBABILITIES

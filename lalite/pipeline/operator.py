@@ -263,11 +263,12 @@ class Operator(Estimator):
                 return ValuesOf(node.spec, name)
             if name in node.values:
                 return self.get_params(deep=False)[name]
-        if name.endswith("_") and not self._model:
+        is_its_method = isinstance(node, Leaf) and hasattr(node.spec.cls, name)
+        if not self._model and (name.endswith("_") or is_its_method):
             self.trained_model(f"have {name}")
         advice = did_you_mean(name, [n for n in dir(self) if not n.startswith("_")])
-        if name.endswith("_") and not isinstance(node, Leaf):
-            advice = f" Its steps may: try pipeline[-1].{name}, or named_steps."
+        if self._model and not isinstance(node, Leaf) and hasattr(self._model.runner.final, name):
+            advice = f" Its last step has: pipeline[-1].{name}."
         raise UnknownNameError(f"{shortened(self)} has no attribute {name!r}.{advice}")
 
     def __setattr__(self, name: str, value: Any) -> None:

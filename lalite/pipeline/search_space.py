@@ -85,7 +85,7 @@ class SearchSpace:
         return [Operator.of(self.node_at(draw(self.form, decide))) for _ in range(n)]
 
     def decode(self, point: Mapping[str, Any]) -> Operator:
-        """The trainable operator for a point of any form, or for what `hyperopt.fmin` returns."""
+        """The trainable operator for a point of any form, or for a tuner's best answers."""
         if not isinstance(point, Mapping):
             raise ConfigurationError(
                 f"A point is a dict from path to value, but this is {shortened(point)}."
@@ -95,12 +95,22 @@ class SearchSpace:
 
             point = point_of(self.form, point)
         elif point and set(point) <= {getattr(part, "label", None) for part in parts(self.form)}:
-            from lalite.space.hyperopt_form import point_of_best
-
-            point = point_of_best(self.form, point)
+            point = self._decided_by(point)
         node = self.node_at({path: as_nodes(plain(value)) for path, value in point.items()})
         require_trainable(node)
         return Operator.of(node)
+
+    def _decided_by(self, best: Mapping[str, Any]) -> Mapping[str, Any]:
+        """The point for a tuner's best answers, each under its decision's label."""
+        if any(isinstance(answer, str) for answer in best.values()):
+            from optuna.trial import FixedTrial
+
+            from lalite.space.optuna_form import suggest
+
+            return suggest(self.form, FixedTrial(dict(best)))
+        from lalite.space.hyperopt_form import point_of_best
+
+        return point_of_best(self.form, best)
 
     def to_grid(self, points: int = 3) -> list[dict[str, list[Any]]]:
         """A `param_grid` for scikit-learn's `GridSearchCV`, with `points` values for each range."""

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 
 from tqdm.auto import tqdm
 
-from lalite.errors import ConfigurationError, SearchError
+from lalite.errors import ConfigurationError, DataError, SearchError
 from lalite.graph.nodes import Frozen, Leaf, Node, walk
 from lalite.pipeline.estimator import training_batch
 from lalite.pipeline.importing import node_of
@@ -17,6 +17,7 @@ from lalite.pipeline.run.batch import Batch
 from lalite.pipeline.run.folds import folds_for
 from lalite.pipeline.run.model import Model, train
 from lalite.pipeline.search_space import SearchSpace, seed_from
+from lalite.pipeline.traits import tags_of
 from lalite.search import results
 from lalite.search.clock import Clock
 from lalite.search.evaluation import Evaluator
@@ -56,6 +57,10 @@ class Search(FittedSearch):
 
     def task(self, planned: Node, batch: Batch, seed: int) -> Task:
         """The folds and the scorer, which are checked here, before any trial."""
+        if batch.y is None and tags_of(planned).estimator_type in ("classifier", "regressor"):
+            raise DataError(
+                "This search requires y to be passed, but the target y is None.\nFix: fit(X, y)."
+            )
         scorer, metrics = scorers_for(self.scoring, self.refit, planned)
         for each in (scorer, *metrics.values()):
             each.check(planned, batch)

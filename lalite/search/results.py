@@ -41,7 +41,10 @@ def require_success(trials: Sequence[Trial], max_opt_time: float | None) -> None
         )
     limit = "max_opt_time" if max_opt_time else "max_eval_time"
     first = f" The first was {trials[0].node}:\n{trials[0].outcome.error}" if trials else ""
-    raise SearchError(f"No trial ended in time.{first}\nFix: raise {limit}, or use fewer rows.")
+    raise SearchError(
+        f"No trial ended in time.{first}\n"
+        f"Fix: raise {limit}, or use fewer rows. Starting a worker takes a second or two."
+    )
 
 
 def digest(counts: Mapping[str, int]) -> str:

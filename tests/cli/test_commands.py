@@ -231,3 +231,16 @@ def test_forecast_keeps_series_apart_and_fails_if_one_does():
     }
     pd.concat([line(), line("empty").assign(units=None)]).to_csv("sales.csv", index=False)
     assert [bool(r["error"]) for r in facts(*words, "--id", "shop", code=1)] == [False, True]
+
+
+def test_forecast_takes_several_ids_and_no_packed_dates_for_steps():
+    rows = {"city": list("aabb"), "item": "x", "month": [202311, 202312] * 2, "units": range(4)}
+    pd.DataFrame(rows).to_csv("sales.csv", index=False)
+    words = ("forecast", "sales.csv", "--value", "units", "--horizon", 1, "--pipeline", "Naive")
+    words += ("--id", "city", "--id", "item", "--time", "month")
+    assert "--date-format %Y%m" in refusal(*words)
+    found = facts(*words, "--date-format", "%Y%m")
+    assert [(r["city"], r["month"][:7], r["mean"]) for r in found] == [
+        ("a", "2024-01", 1),
+        ("b", "2024-01", 3),
+    ]

@@ -140,7 +140,7 @@ class Table:
             return f"{quoted(name)}::VARCHAR"
         if kind == "group":
             return f"nfc_normalize(trim({quoted(name)}::VARCHAR))"
-        text, kind = self._text(name), "number" if kind == "code" else kind
+        text, kind = self._text(name), {"code": "number", "numeral": "string"}.get(kind, kind)
         if kind == "string":
             return f"nfc_normalize({text})" if self._csv else text
         is_typed = not self._csv and self.kind_of(name) == kind

@@ -1,34 +1,51 @@
 """Holding a frame of new rows against the columns that a pipeline was trained on."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import pandas as pd
 
-from lalite.algorithms.tables import column_kinds, dtypes_of
+from lalite.algorithms.tables import column_kinds
 from lalite.errors import DataError, did_you_mean, listed
+
+NUMERAL = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?")  # not 007, which no number stands for
+SAMPLE = 20
 
 
 def kinds_trained_on(X: Any) -> tuple[str, ...] | None:
-    """Each column's kind, where "code" is a category whose labels are numbers."""
+    """Each column's kind, with two of strings set apart.
+
+    A "code" is a category whose labels are numbers; a "numeral" is text that mostly spells them.
+    """
     if not isinstance(X, pd.DataFrame):
         return None
-    return tuple(
-        "code" if _is_code(dtype) else kind
-        for kind, dtype in zip(column_kinds(X), dtypes_of(X), strict=True)
-    )
+    kinds = enumerate(column_kinds(X))
+    return tuple(_kind_of_text(X.iloc[:, i]) if kind == "string" else kind for i, kind in kinds)
 
 
-def _is_code(dtype: Any) -> bool:
-    return isinstance(dtype, pd.CategoricalDtype) and dtype.categories.dtype.kind in "biuf"
+def _kind_of_text(column: pd.Series) -> str:
+    if (
+        isinstance(column.dtype, pd.CategoricalDtype)
+        and column.dtype.categories.dtype.kind in "biuf"
+    ):
+        return "code"
+    first = column.array[:SAMPLE].tolist()
+    numerals = sum(bool(NUMERAL.fullmatch(str(cell))) for cell in first)
+    return "numeral" if 2 * numerals > len(first) else "string"
 
 
 def refuse_lone_row(X: Any, known: pd.Index) -> None:
     """Refuse a dict, or a row taken out of a frame, which would be read as a column."""
-    if isinstance(X, dict) or (isinstance(X, pd.Series) and known.isin(X.index).all()):
+    are_records = isinstance(X, list) and X and isinstance(X[0], dict)
+    if (
+        are_records
+        or isinstance(X, dict)
+        or (isinstance(X, pd.Series) and known.isin(X.index).all())
+    ):
         raise DataError(
             f"X must be a table, but is a {type(X).__name__}.\n"
-            "Fix: for one row, pass pd.DataFrame([row]); for a dict of columns, pd.DataFrame(X)."
+            "Fix: for one row, pass pd.DataFrame([row]); for columns or records, pd.DataFrame(X)."
         )
 
 
@@ -46,10 +63,9 @@ def with_columns(frame: pd.DataFrame, needed: Sequence[str], known: pd.Index) ->
 def with_kinds(frame: pd.DataFrame, trained: Sequence[str | None]) -> pd.DataFrame:
     """The frame with each column of the kind it had in training; None allows any."""
     for index, (kind, was) in enumerate(zip(column_kinds(frame), trained, strict=True)):
-        if kind != was and was in ("number", "string"):
-            column = frame.iloc[:, index]
+        if convert := CONVERSIONS.get((kind, was)):
             frame = frame.copy(deep=False)
-            frame.isetitem(index, _as_numbers(column) if was == "number" else _as_text(column))
+            frame.isetitem(index, convert(frame.iloc[:, index]))
     return frame
 
 
@@ -72,3 +88,21 @@ def _as_text(column: pd.Series) -> pd.Series:
             f"{column.name!r}: str}})."
         )
     return column.astype(object)
+
+
+def _as_numerals(column: pd.Series) -> pd.Series:
+    """A file's reader gives numbers where a batch happens to lack the odd "?" of training."""
+    return (
+        column.astype(object)
+        .map(lambda n: str(n).removesuffix(".0"), na_action="ignore")
+        .astype(object)
+    )
+
+
+CONVERSIONS: dict[tuple[str, str | None], Callable[[pd.Series], pd.Series]] = {
+    ("string", "number"): _as_numbers,
+    ("date", "number"): _as_numbers,
+    ("number", "string"): _as_text,
+    ("date", "string"): _as_text,
+    ("number", "numeral"): _as_numerals,
+}

@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 
 from lalite import ops
 from lalite.algorithms.raw_columns import coded
@@ -53,6 +54,7 @@ class AutoSearch(Search):
         return super().planned()
 
     def problem(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> tuple[Node, Batch]:
+        _refuse_target_in(X, y)
         y = checked_target(y, self.classifies)
         if self.classifies and (y == y[0]).all():
             raise DataError(
@@ -113,6 +115,15 @@ class AutoSearch(Search):
         """The ensemble of fold models, or the single best pipeline."""
         best, self.best_score_ = final.result(run, self.trials_[self.best_index_])
         return best
+
+
+def _refuse_target_in(X: Any, y: Any) -> None:
+    is_named = isinstance(X, pd.DataFrame) and isinstance(y, pd.Series) and y.name in X
+    if is_named and X[y.name].equals(y):
+        raise DataError(
+            f"X still holds the target {y.name!r}, so a model would only read it off.\n"
+            f"Fix: X.drop(columns={y.name!r})."
+        )
 
 
 class AutoClassifier(AutoSearch):

@@ -86,6 +86,11 @@ def checked_target(y: Any, classifies: bool) -> np.ndarray:
 def _one_column(y: Any) -> np.ndarray:
     if y is None:
         raise DataError("An automatic search requires y to be passed, but the target y is None.")
+    if isinstance(y, str):
+        raise DataError(
+            f"y must hold the target's values, not its name.\n"
+            f"Fix: fit(X.drop(columns={y!r}), X[{y!r}])."
+        )
     values = np.asarray(as_table(y))
     if values.ndim == 0 or values.shape[1:] not in ((), (1,)):
         raise DataError(

@@ -82,7 +82,8 @@ class ExpectedImprovement(Strategy):
         if len(self._scores) < STARTUP_TRIALS:
             return draw(self._space, at_random(rng))
         parents = [self._traces[index] for index in _best_first(self._scores)[:PARENTS]]
-        candidates = [self._near(trace, rng) for trace in [{}] * DRAWN + parents * CHILDREN]
+        starts: list[dict[str, Any]] = [{}] * DRAWN + parents * CHILDREN
+        candidates = [self._near(start, rng) for start in starts]
         rows = np.array([self._columns.row(trace) for _, trace in candidates])
         with listening():  # that a kernel's parameter is at its bound is of no interest
             gain = self._expected_gain(rows)
