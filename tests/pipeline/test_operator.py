@@ -142,5 +142,6 @@ def test_a_users_class_needs_nothing_of_scikit_learn():
 
 
 @parametrize_with_checks([LR(), StandardScaler(), StandardScaler >> LR])
-def test_scikit_learns_own_checks(estimator, check):
+def test_scikit_learns_own_checks(estimator, check, monkeypatch):
+    monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # or one check skips itself
     check(estimator)
