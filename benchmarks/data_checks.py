@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from common import median_seconds, print_row
-from sklearn import preprocessing
+from sklearn import clone, preprocessing
 
 from lalite.ops import LR, Concat, OneHotEncoder, Project, SimpleImputer, StandardScaler
 
@@ -31,12 +31,12 @@ def main():
         check = median_seconds(partial(pipeline.validate_schema, X, y), 3)
         print_row(name, f"{check:.3f} s", f"{scaler:.3f} s", f"{check / scaler:.2f}")
     print()
-    tables, y = forms(200_000)
-    print_row("200,000 x 50", "The check", "The whole fit", "Share", header=True)
+    tables, y = forms(300_000)
+    print_row("300,000 x 50", "The check", "The whole fit", "Share", header=True)
     for name, X in tables.items():
         check, fit = (
             median_seconds(partial(job, X, y), 3)
-            for job in (pipeline.validate_schema, pipeline.fit)
+            for job in (pipeline.validate_schema, clone(pipeline).fit)
         )
         print_row(name, f"{check:.3f} s", f"{fit:.2f} s", f"{check / fit:.1%}")
 

@@ -1,6 +1,8 @@
 """The nested form, which hyperopt's `fmin` takes."""
 
-from collections.abc import Callable, Mapping
+import gc
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from numbers import Real
 from typing import Any
 
@@ -56,7 +58,20 @@ def to_hyperopt(space: Space, public: Callable[[Any], Any]) -> Apply:
                 return _call("switch", shared[label], *map(fold, cases))
         raise ValueError("An empty space has no hyperopt form.")
 
-    return fold(space)
+    with _no_collection():
+        return fold(space)
+
+
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """Nothing built here is garbage, yet collections take most of a large expression's time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def point_of_best(space: Space, best: Mapping[str, Any]) -> Point:

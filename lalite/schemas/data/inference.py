@@ -13,6 +13,7 @@ from lalite.errors import DataError
 from lalite.schemas.data.types import Columns, DataType, Target
 
 WIDEST_ITEMIZED = 1000  # a wider array is one run of columns
+HEAD = 2000  # values that often settle a question before a pass over them all
 SMALL_FRAME = 1_000_000  # cells, up to which a copy costs nothing
 Folds = Sequence[np.ndarray]
 
@@ -53,6 +54,8 @@ def _run_of(values: np.ndarray, width: int) -> Columns:
 def _gaps_and_sign(values: np.ndarray) -> tuple[bool, bool]:
     if values.dtype.kind not in "if" or not values.size:
         return False, False
+    if values.size > HEAD and all(_gaps_and_sign(values.flat[:HEAD])):
+        return True, True
     least = values.min()  # NaN wins, so one pass tells both unless there are gaps
     gaps = bool(least != least)
     return gaps, bool((np.fmin.reduce(values, axis=None) if gaps else least) < 0)
