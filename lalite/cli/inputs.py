@@ -12,6 +12,7 @@ import pandas as pd
 
 import lalite
 from lalite.cli.command import note
+from lalite.cli.labels import in_one_case
 from lalite.cli.tables.reading import Reading
 from lalite.cli.tables.source import BUNDLED
 from lalite.cli.tables.table import Table, open_table
@@ -77,6 +78,9 @@ def training_data(
         if kinds[target] == "date" or table.holds_truths(target):
             kinds[target] = "string"
         frame = table.frame(kinds | ({groups: "group"} if groups else {}))
+        as_written = {groups, *(table.find(name, "--text") for name in text or ())}
+    for column in frame.columns.drop(list(as_written), errors="ignore"):
+        frame[column] = in_one_case(frame[column])
     if (gaps := frame[target].isna()).all():
         raise DataError(f"Column {target!r} of {name} is empty.\nFix: give another --target.")
     if gaps.any():

@@ -28,7 +28,10 @@ Data = Annotated[str | None, Option(metavar="FILE", help="A table that the pipel
 Target = Annotated[str | None, Option(metavar="COLUMN", help="The column to predict.")]
 Drop = Annotated[list[str] | None, Option(metavar="COLUMN", help="Leave out. May be repeated.")]
 Text = Annotated[
-    list[str] | None, Option(metavar="COLUMN", help="Read as labels, though it looks like numbers.")
+    list[str] | None,
+    Option(
+        metavar="COLUMN", help="Read as labels just as written, even if they look like numbers."
+    ),
 ]
 Trust = Annotated[
     list[str] | None,

@@ -7,6 +7,7 @@ import pandas as pd
 
 import lalite
 from lalite.cli.inputs import importable
+from lalite.cli.labels import TrainedLabels
 from lalite.cli.tables.reading import Reading
 from lalite.cli.tables.table import Table, open_table
 from lalite.errors import DataError, UsageError
@@ -27,12 +28,13 @@ def predictions(
         keys = list(dict.fromkeys(table.find(key, "--keys") for key in keys))
         model = operator.trained_model("predict")
         names, features = _features(model, table, keys)
+        labels = TrainedLabels(model.categories or {})
         # With no key, a row is known by its position alone, so a blank one must keep its place.
         for chunk in table.chunks(
             [*((key, "key") for key in keys), *features], keep_blank=not keys
         ):
             X = chunk.iloc[:, len(keys) :]
-            X = X.to_numpy() if names is None else X.set_axis(names, axis=1)
+            X = X.to_numpy() if names is None else labels.respelled(X.set_axis(names, axis=1))
             yield _beside(chunk.iloc[:, : len(keys)].set_axis(keys, axis=1), operator, X)
 
 

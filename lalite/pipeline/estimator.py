@@ -181,7 +181,7 @@ class Estimator(Forecasting, BaseEstimator):
         given = {"sample_weight": sample_weight, "groups": groups, **unknown}
         batch = self._training_batch(X, y, given)
         runner, output = runner_for(self._node, batch).fit_transform(batch)
-        self._model = Model.trained_on(runner, batch)
+        self._model = Model.trained_on(runner, batch).with_categories(batch)
         return self._delivered(joined(output), X)
 
     @offered("fit_predict")

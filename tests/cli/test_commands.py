@@ -16,8 +16,10 @@ from sklearn.model_selection import train_test_split
 from typer.testing import CliRunner
 
 import lalite
+from lalite.cli.inputs import training_data
 from lalite.cli.main import app
 from lalite.cli.tables import table
+from lalite.cli.tables.reading import Reading
 from lalite.ops import LR, OneHotEncoder, Ridge
 
 PIPELINE = """
@@ -244,3 +246,34 @@ def test_forecast_takes_several_ids_and_no_packed_dates_for_steps():
         ("a", "2024-01", 1),
         ("b", "2024-01", 3),
     ]
+
+
+@pytest.mark.parametrize("pipeline", [("--pipeline", PIPELINE), ()], ids=["own", "automatic"])
+def test_predict_spells_labels_as_training_did_and_names_new_ones(clients, pipeline):
+    run(*TUNE[:6], *pipeline, "--max-evals", 3, "-o", "run")
+    clean = run("predict", "run", "clients.csv")
+    clients.assign(plan=clients["plan"].str.upper()).to_csv("loud.csv", index=False)
+    loud = run("predict", "run", "loud.csv")
+    assert (loud.stdout, clean.stderr) == (clean.stdout, "")
+    assert loud.stderr == "In 'plan', read 'GOLD' as 'gold'.\n"
+    clients.replace({"gold": "iron"}).to_csv("new.csv", index=False)
+    assert "never met: 'iron'" in run("predict", "run", "new.csv").stderr
+
+
+def test_labels_typed_in_several_cases_are_one_unless_they_are_codes(clients):
+    typed = clients.assign(gene=np.resize(["AA", "Aa", "aa", "AABB", "AaBb"], 80))
+    typed.loc[::7, "left"] = typed["left"].str.title()
+    typed.to_csv("typed.csv", index=False)
+    data = training_data("typed.csv", Reading(), "left")
+    assert data.y.tolist() == clients["left"].tolist()
+    assert data.X["gene"].tolist() == typed["gene"].tolist()
+    kept = training_data("typed.csv", Reading(), "left", text=["left"])
+    assert kept.y.tolist() == typed["left"].tolist()
+
+
+def test_a_model_keeps_no_names_and_no_labels_of_columns_that_it_skips(clients):
+    read = lalite.parse('Project(columns=["id", "plan"]) >> OneHotEncoder >> LR')
+    model = read.fit(clients, clients["left"]).trained_model("predict")
+    assert {name: set(each) for name, each in model.categories.items()} == {
+        "plan": {"1", "2", "gold"}
+    }

@@ -130,6 +130,23 @@ def test_a_late_row_can_settle_which_part_is_the_day(read):
     assert days[0] == pd.Timestamp(2024, 1, 2)
 
 
+@pytest.mark.parametrize(
+    ("cells", "months"),
+    [
+        (("1980Q1", "1980-q2", "Q4 1980"), (1, 4, 10)),
+        (("May 1980", "Jun 1980", "JUL 1980"), (5, 6, 7)),
+        (("May-1980", "June-1980", "July-1980"), (5, 6, 7)),
+        (("1980-05", "1980-06", "1980-07"), (5, 6, 7)),
+    ],
+)
+def test_a_month_or_a_quarter_is_its_first_day(cells, months, read):
+    assert list(read(column(*cells))["x"]) == [pd.Timestamp(1980, month, 1) for month in months]
+
+
+def test_a_word_before_a_year_is_no_month(read):
+    assert list(read(column("Ford 1980", "Fiat 1981"))["x"]) == ["Ford 1980", "Fiat 1981"]
+
+
 def test_names_stay_text(read):
     frame = read('"a"" FROM x; --",b\'c\n1,2\n')
     assert frame.to_dict("list") == {'a" FROM x; --': [1], "b'c": [2]}

@@ -8,11 +8,18 @@ from pandas.tseries.api import guess_datetime_format
 
 from lalite.cli.tables.sql import literal
 
-ISO = "ISO"
+ISO, QUARTERS = "ISO", "quarters"
+QUARTER = r"\d{4}[- ]?[Qq][1-4]|[Qq][1-4][- /]\d{4}"
 
 
 def cast(text: str, spelling: str) -> str:
     """SQL for the moment that a text spells, or else NULL. One with a time zone is put in UTC."""
+    if spelling == QUARTERS:
+        year, quarter = (
+            f"regexp_extract({text}, '{part}', 1)::INTEGER" for part in (r"(\d{4})", r"[Qq](\d)")
+        )
+        start = f"make_date({year}, 3 * {quarter} - 2, 1)::TIMESTAMP"
+        return f"CASE WHEN regexp_full_match({text}, '{QUARTER}') THEN {start} END"
     if spelling != ISO:
         return f"try_strptime({text}, {literal(spelling)})::TIMESTAMP"
     has_zone = f"regexp_matches({text}, ':.*[-+Z]')"
@@ -24,6 +31,10 @@ def spellings(example: str, sniffed: Sequence[str]) -> list[str]:
     """Every format that a column with this text in it may be written in."""
     if re.match(r"\d{4}-\d\d-\d\d", example):
         return [ISO]
+    if re.fullmatch(QUARTER, example):
+        return [QUARTERS]
+    if month := re.fullmatch(r"[A-Za-z]{3,9}([- /])\d{4}", example):
+        return [f"%b{month[1]}%Y", f"%B{month[1]}%Y"]
     has_year = re.search(r"\d{4}|\d\d?([-/.])\w+\1\d\d", example)
     if not has_year or re.fullmatch(r"[-+]?\d*[.,]?\d*", example):
         return []

@@ -12,7 +12,13 @@ from lalite.pipeline.data_checks import require_suited
 from lalite.pipeline.run.batch import Batch
 from lalite.pipeline.run.groups import Fork, Kept, joined
 from lalite.pipeline.run.lower import lower
-from lalite.pipeline.run.new_rows import kinds_trained_on, refuse_lone_row, with_columns, with_kinds
+from lalite.pipeline.run.new_rows import (
+    kinds_trained_on,
+    labels_in,
+    refuse_lone_row,
+    with_columns,
+    with_kinds,
+)
 from lalite.pipeline.run.runner import Runner
 from lalite.pipeline.run.step import Step
 from lalite.space.validate import require_trainable
@@ -28,6 +34,8 @@ class Model:
     kinds: tuple[str, ...] | None = None
     labels: list[Any] | None = None
     """A frame's column labels, where they are not all text."""
+    categories: dict[str, tuple[str, ...]] | None = None
+    """The labels of each text column that has few, by which a file's spelling is mended."""
 
     @classmethod
     def trained_on(cls, runner: Runner, batch: Batch) -> "Model":
@@ -50,6 +58,14 @@ class Model:
             return replace(cls.of_part(inner), runner=runner)
         columns = first.columns_in if isinstance(first, Step) else None
         return cls(runner, columns, getattr(first.final, "n_features_in_", None))
+
+    def with_categories(self, batch: Batch) -> "Model":
+        """The model with the `categories` of its training batch. Trials do without."""
+        if self.columns is None or not {"string", "numeral"} & {*(self.kinds or ())}:
+            return self
+        kinds = zip(self._index, self._kinds_used, strict=True)
+        found = {n: labels_in(batch.X[n]) for n, kind in kinds if kind in ("string", "numeral")}
+        return replace(self, categories={name: each for name, each in found.items() if each})
 
     def attribute(self, name: str, node: Node) -> tuple[Any] | None:
         """A fitted attribute, in a tuple. A pipeline shows only those that describe it whole."""
@@ -129,4 +145,4 @@ def runner_for(node: Node, batch: Batch) -> Runner:
 
 def train(node: Node, batch: Batch) -> Model:
     """Check a tree and fit it."""
-    return Model.trained_on(runner_for(node, batch).fit(batch), batch)
+    return Model.trained_on(runner_for(node, batch).fit(batch), batch).with_categories(batch)

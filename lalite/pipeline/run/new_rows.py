@@ -11,6 +11,7 @@ from lalite.errors import DataError, did_you_mean, listed
 
 NUMERAL = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?")  # not 007, which no number stands for
 SAMPLE = 20
+MOST_LABELS = 1000
 
 
 def kinds_trained_on(X: Any) -> tuple[str, ...] | None:
@@ -33,6 +34,16 @@ def _kind_of_text(column: pd.Series) -> str:
     first = column.array[:SAMPLE].tolist()
     numerals = sum(bool(NUMERAL.fullmatch(str(cell))) for cell in first)
     return "numeral" if 2 * numerals > len(first) else "string"
+
+
+def labels_in(column: pd.Series) -> tuple[str, ...]:
+    """A column's distinct texts, if they are few and repeat; so no names, and no prose."""
+    if pd.api.types.infer_dtype(column, skipna=True) not in ("string", "categorical"):
+        return ()
+    distinct = column.unique()
+    if len(distinct) > min(MOST_LABELS, len(column) / 2):
+        return ()
+    return tuple(str(label) for label in distinct if isinstance(label, str))
 
 
 def refuse_lone_row(X: Any, known: pd.Index) -> None:

@@ -54,6 +54,7 @@ def result(run: Run, best: Trial) -> tuple[Operator, float]:
     chosen = next((each for each in candidates if each.trial.number == best.number), candidates[0])
     node = chosen.trial.node
     model = chosen.models[0] if strategy.keeps_fold_model else _refitted(run, chosen)
+    model = model.with_categories(run.task.batch)
     return Operator.of(node, model), score if can_average(node) else chosen.trial.outcome.score
 
 
@@ -82,7 +83,7 @@ def _ensemble(run: Run, strategy: Thrift, weights: np.ndarray) -> Operator:
     assert isinstance(leaf, Leaf) and isinstance(step, Step)
     fits = [[Operator.of(m.trial.node, model) for model in m.models] for m in members]
     fitted = step.fitted(build(leaf).keep(fits, strategy.orders.classes), batch.columns)
-    return Operator.of(leaf, Model.trained_on(fitted, batch))
+    return Operator.of(leaf, Model.trained_on(fitted, batch).with_categories(batch))
 
 
 def _refitted(run: Run, chosen: Candidate) -> Model:
