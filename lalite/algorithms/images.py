@@ -12,10 +12,17 @@ from lalite.errors import DataError, needs_extra
 
 # Grey, grey with alpha, colour, and colour with alpha.
 CHANNELS = (1, 2, 3, 4)
+COLOUR_CHANNELS = (3, 4)
 
 
 def image_rows(X: Any, step: str) -> list[Any]:
     """Each row's image, as an array, a PIL image or a path."""
+    shape: tuple[int, ...] = getattr(X, "shape", ())
+    if len(shape) == 3 and shape[2] in COLOUR_CHANNELS and shape[1] > max(CHANNELS):
+        raise DataError(
+            f"{step} takes many images, but the shape {tuple(shape)} is that of one colour image.\n"
+            "Fix: put it in a list, as in [image]."
+        )
     rows = cells(X)
     for row in rows:
         is_array = isinstance(row, np.ndarray) and row.dtype.kind in "biuf" and row.ndim in (2, 3)

@@ -29,6 +29,7 @@ def test_equal_bytes_in_another_shape_are_another_image():
         (["cat.png"], "a row has a str.*\n.*pathlib.Path"),
         (np.ones((2, 784)), r"the shape \(784,\)"),
         (np.ones((2, 8, 8, 8)), "channels"),
+        (PHOTO, r"one colour image.*\n.*\[image\]"),
         ([PHOTO - 128.0], "not yet standardised"),
         ([PHOTO * np.nan], "values from nan"),
     ],

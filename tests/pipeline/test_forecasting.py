@@ -83,6 +83,22 @@ def test_bad_regressors_are_named():
         ARIMA().fit(X, y)
 
 
+@pytest.mark.parametrize(
+    ("column", "message"),
+    [
+        ("ad", "'ad' holds text"),
+        ("day", "'day' holds dates.\nFix: make the dates the index"),
+        ("stock", "missing values.*'stock'"),
+    ],
+)
+def test_bad_regressors_show_before_any_fit(column, message):
+    X, y = shop()
+    X = X.assign(day=X.index, stock=X["price"].shift())[["price", column]]
+    with pytest.raises(DataError, match=message):
+        (LogTarget >> ARIMA).validate_schema(X, y)
+    assert Naive().fit(X, y).forecast(1, X[-1:].shift(freq="D"))["mean"].item() == y.iloc[-1]
+
+
 def test_the_dates_may_come_with_either_argument():
     X, y = shop()
     X = X[["price"]]

@@ -89,6 +89,8 @@ def _of_last_step(step: str, notes: Json, data: DataType) -> Iterator[str]:
 
 def _of_features(step: str, notes: Json, data: DataType) -> Iterator[str]:
     form = notes.get("form", "table")
+    if form == "series" and data.form == "table" and data.width:  # its regressors
+        yield from _of_table(step, notes, data)
     if form in ("any", "series") or data.form is None:
         return
     fitting = [form, "arrays"] if form in ("images", "recordings") else ["table"]
@@ -133,10 +135,12 @@ def _of_table(step: str, notes: Json, data: DataType) -> Iterator[str]:
     runs, kinds = data.columns, notes.get("kinds", WORD_BY_KIND)
     for kind in (kind for kind in WORD_BY_KIND if kind not in kinds):
         if which := _which([run.kind == kind and not _reads(notes, run) for run in runs], runs):
-            remedy = REMEDY_BY_KIND.get(kind, "Project")
+            fix = f"put {REMEDY_BY_KIND.get(kind, 'Project')} before it"
+            if kind == "date" and notes.get("form") == "series":
+                fix = f"make the dates the index, or {fix}"
             yield (
                 f"{step} needs {listed((WORD_BY_KIND[each] for each in kinds), 'or')}, but {which} "
-                f"{WORD_BY_KIND[kind]}.\nFix: put {remedy} before it, or pick columns with Project."
+                f"{WORD_BY_KIND[kind]}.\nFix: {fix}, or pick columns with Project."
             )
     if not notes.get("gaps", True) and (which := _which([run.gaps for run in runs], runs)):
         yield (
