@@ -1,7 +1,7 @@
 """100 trials of TPE on one space: lalite beside Optuna, with and without its pruner, and Lale.
 
-The peers take about a minute for each run. So the default is five runs, each with a seed and a
-table of its own, on 1,000 training rows. `--full` runs five seeds on all the rows of every table
+The peers take about a minute for each run. So the default is one run for each table, with a seed
+of its own, on 1,000 training rows. `--full` runs five seeds on all the rows of every table
 (500,000 of the large one), which takes many hours; `--boosting` adds a booster to the space.
 """
 
@@ -15,8 +15,6 @@ import pandas as pd
 import speed_tuners
 from common import peer_python, print_row
 from speed_tables import LARGE, LARGE_ROWS, NAMES
-
-DEFAULT_TABLES = ["credit_data", "OJ", "Wage", "wa_churn", "CPS1988"]
 
 
 def measure(tuner, *settings):
@@ -33,7 +31,7 @@ def runs(options):
         for name, seed in product(options.tables or NAMES, range(5)):
             yield name, LARGE_ROWS if name == LARGE else None, seed
     else:
-        for index, name in enumerate(options.tables or DEFAULT_TABLES):
+        for index, name in enumerate(options.tables or NAMES):
             for seed in range(index, index + options.seeds):
                 yield name, options.rows, seed
 
