@@ -2,7 +2,6 @@
 
 import json
 from collections import defaultdict
-from pkgutil import resolve_name
 from textwrap import fill
 from typing import Any
 
@@ -15,6 +14,7 @@ from lalite.pipeline.operator import Operator
 from lalite.pipeline.search_space import SearchSpace
 from lalite.schemas.catalogue import SHORT_NAMES, catalogue
 from lalite.schemas.draft import draft_schema
+from lalite.schemas.imports import imported
 from lalite.schemas.manual import describe_operator
 
 
@@ -64,7 +64,7 @@ def operator(name: str) -> Answer:
 def drafted(path: str) -> Answer:
     """The JSON Schema that is extracted from a class, for its author to refine."""
     try:
-        cls = resolve_name(importable([path])[0])
+        cls = imported(importable([path])[0])
     except (ImportError, AttributeError, ValueError) as error:
         raise UsageError(
             f"{path} cannot be imported: {error}.\n"

@@ -13,6 +13,7 @@ import numpy as np
 from lalite.errors import FormatError, did_you_mean
 from lalite.schemas.builders import BUILDERS, Schema
 from lalite.schemas.catalogue import OWN_CLASSES, catalogue, path_of, spec_of
+from lalite.schemas.imports import imported
 from lalite.schemas.spec import Spec
 from lalite.schemas.values import Json
 from lalite.schemas.wording import shortened
@@ -92,7 +93,7 @@ class Resolver:
         if path in self._trusted:
             entry = self._trusted[path]
             try:
-                return resolve_name(entry) if isinstance(entry, str) else entry
+                return imported(entry) if isinstance(entry, str) else entry
             except (ImportError, AttributeError, ValueError) as error:
                 raise FormatError(f"{path} is trusted, but cannot be imported: {error}.") from error
         if (harmless := _harmless(path)) is not None:

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, reduce
-from pkgutil import resolve_name
 from typing import Any
 
 from lalite.errors import SchemaError, did_you_mean, needs_extra
 from lalite.schemas.hyperparams import OWN_NOTES, Constraint, Hyperparams, declared_by, well_formed
+from lalite.schemas.imports import imported, require_installed
 from lalite.schemas.overlays import FOLDER, overlaid, read_overlay
 from lalite.schemas.values import Json, tagged
 
@@ -27,7 +27,8 @@ class Spec:
     def cls(self) -> type:
         """The estimator's class."""
         with needs_extra(self.name):
-            return self.own_class or resolve_name(self.path)
+            require_installed(self.overlay.get("importsLater", ()))
+            return self.own_class or imported(self.path)
 
     @cached_property
     def overlay(self) -> Json:
@@ -69,7 +70,7 @@ class Spec:
 
     def hook(self, keyword: str) -> Callable[..., Any] | None:
         """The function that the schema file names under `keyword`, if it names one."""
-        return resolve_name(self.overlay[keyword]) if keyword in self.overlay else None
+        return imported(self.overlay[keyword]) if keyword in self.overlay else None
 
     def passes_on(self, name: str) -> bool:
         """Whether the class hands a keyword that it does not declare to a library that knows it."""
