@@ -25,17 +25,20 @@ WITHOUT_EXTRAS = """
 import sys
 sys.modules.update(dict.fromkeys(["catboost", "imblearn", "skorch", "xgboost", "transformers"]))
 
+from pydoc import getdoc
+
 from lalite import MissingExtraError, ops
 
 for name in sys.argv[1:]:
     try:
         (getattr(ops, name) | ops.NoOp).search_space()
     except MissingExtraError as error:
+        assert getdoc(getattr(ops, name)) == str(error)
         print(" ".join(str(error).splitlines()))
 """
 
 
-def test_a_search_space_names_the_missing_extra():
+def test_a_search_space_and_help_name_the_missing_extra():
     command = [sys.executable, "-c", WITHOUT_EXTRAS, *EXTRA_BY_OPERATOR]
     errors = subprocess.check_output(command, text=True).splitlines()
     for error, (name, extra) in zip(errors, EXTRA_BY_OPERATOR.items(), strict=True):

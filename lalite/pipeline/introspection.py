@@ -4,6 +4,7 @@ from collections.abc import Callable
 from inspect import Parameter, Signature
 from typing import Any
 
+from lalite.errors import MissingExtraError
 from lalite.graph.nodes import Leaf
 
 
@@ -19,10 +20,13 @@ class OfLeaf:
 
 
 def manual_of(leaf: Leaf) -> str:
-    """The operator's hyperparameters, constraints and data needs."""
+    """The operator's hyperparameters, constraints and data needs; or what to install for it."""
     from lalite.schemas.manual import describe_operator  # parses docstrings, which is slow
 
-    return describe_operator(leaf.spec)
+    try:
+        return describe_operator(leaf.spec)
+    except MissingExtraError as error:
+        return str(error)
 
 
 def signature_of_call(leaf: Leaf) -> Signature:
