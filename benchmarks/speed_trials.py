@@ -1,7 +1,7 @@
 """100 trials of TPE on one space: lalite beside Optuna, with and without its pruner, and Lale.
 
-The peers take about a minute for each run. So the default is one run for each table, with a seed
-of its own, on 1,000 training rows. `--full` runs five seeds on all the rows of every table
+The peers together take a minute for each run. So the default is one run for each table, with a
+seed of its own, on 1,000 training rows. `--full` runs five seeds on all the rows of every table
 (500,000 of the large one), which takes many hours; `--boosting` adds a booster to the space.
 """
 
