@@ -136,7 +136,7 @@ def importing():
         partial(subprocess.run, [sys.executable, "-c", code], env=compiled, check=True)
         for code in (ours, theirs)
     )
-    a, b = interleaved(*runs, repeats=15)
+    a, b = interleaved(*runs, repeats=60)
     print_row("Job", "lalite", "scikit-learn", "Ratio", header=True)
     print_row("Import three operators", f"{a:.2f} s", f"{b:.2f} s", f"{a / b:.2f}")
 
