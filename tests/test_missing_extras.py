@@ -7,6 +7,7 @@ import pytest
 
 import lalite
 from lalite.errors import FormatError
+from lalite.schemas.imports import imported
 
 EXTRA_BY_OPERATOR = {
     "BERT": "torch",
@@ -52,3 +53,9 @@ def test_a_trusted_module_that_fails_to_import_names_the_cause(tmp_path, monkeyp
     monkeypatch.syspath_prepend(tmp_path)
     with pytest.raises(FormatError, match="No module named 'absent_package'"):
         lalite.parse("from shop.models import Mine\npipeline = Mine", trusted=["shop.models.Mine"])
+
+
+@pytest.mark.parametrize("path", ["json.Typo", "json:Typo"])
+def test_a_misspelt_name_is_not_taken_for_a_missing_package(path):
+    with pytest.raises(AttributeError, match="has no attribute 'Typo'"):
+        imported(path)

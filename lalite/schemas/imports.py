@@ -12,8 +12,9 @@ def imported(path: str) -> Any:
     try:
         return resolve_name(path)
     except AttributeError:
-        # resolve_name reports a submodule that fails to import as a missing attribute.
-        import_module(path.rpartition(".")[0])
+        # With no colon, resolve_name reports a submodule's failed import as a missing attribute.
+        if ":" not in path:
+            import_module(path.rpartition(".")[0])
         raise
 
 
